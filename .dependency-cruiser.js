@@ -1,0 +1,67 @@
+/** Each folder may import the ones before it, less the exceptions below. */
+const layers = [
+  "workflow",
+  "config",
+  "cost",
+  "roles",
+  "context",
+  "store",
+  "sandbox",
+  "repo",
+  "agents",
+  "review",
+  "steps",
+  "coordinator",
+  "channels",
+  "ui",
+];
+const storeless = ["repo", "agents", "review", "steps"];
+
+const allowed = {
+  ...Object.fromEntries(
+    layers.map((layer, index) => [
+      layer,
+      layers.slice(0, index).filter((below) => below !== "store" || !storeless.includes(layer)),
+    ]),
+  ),
+  sandbox: ["config"],
+  scripted: ["workflow", "cost"],
+};
+
+const only = (name, folder, path) => ({
+  name,
+  severity: "error",
+  from: { pathNot: `^src/${folder}/` },
+  to: { path },
+});
+
+export default {
+  forbidden: [
+    ...Object.entries(allowed).map(([layer, below]) => ({
+      name: `${layer}-imports-one-way`,
+      severity: "error",
+      from: { path: `^src/${layer}/` },
+      to: { path: "^src/[^/]+/", pathNot: `^src/(${[layer, ...below].join("|")})/` },
+    })),
+    {
+      name: "rules-are-pure",
+      severity: "error",
+      from: { path: "^src/(workflow|cost|context)/" },
+      to: { dependencyTypes: ["core"] },
+    },
+    only("only-the-sandbox-spawns", "sandbox", "^(node:)?child_process$|node_modules/execa/"),
+    only("only-the-store-speaks-sql", "store", "node_modules/(@types/)?better-sqlite3/"),
+    {
+      name: "no-cycles",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    exclude: { path: "\\.test\\.ts$" },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },
+  },
+};

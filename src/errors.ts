@@ -1,0 +1,18 @@
+/** An error that users read: its message names the cause and, where there is one, the next command. */
+export class TightshipError extends Error {
+  readonly exitCode: number = 1;
+}
+
+/** A usage or set-up error, found before anything was spent. */
+export class UsageError extends TightshipError {
+  override readonly exitCode = 2;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether `error` is a system error with one of these codes, such as `ENOENT`. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}

@@ -1,0 +1,31 @@
+import { defineConfig } from "vitest/config";
+
+/** Suites that need more than Node, git and a compiler. Their files are named `*.SUITE.test.ts`. */
+const suites = ["sandbox", "agents"];
+
+export default defineConfig({
+  plugins: [
+    {
+      name: "markdown-as-text",
+      transform: (text, id) => (id.endsWith(".md") ? `export default ${JSON.stringify(text)}` : undefined),
+    },
+  ],
+  test: {
+    testTimeout: 180_000,
+    hookTimeout: 600_000,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "core",
+          include: ["{src,test}/**/*.test.ts"],
+          exclude: suites.map((suite) => `**/*.${suite}.test.ts`),
+        },
+      },
+      ...suites.map((name) => ({
+        extends: true as const,
+        test: { name, include: [`{src,test}/**/*.${name}.test.ts`] },
+      })),
+    ],
+  },
+});
