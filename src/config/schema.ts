@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { STANCES } from "../workflow/vocabulary.ts";
+import { actions } from "./sections/actions.ts";
+import { internalAgentDefaults, models, providers, researchDefaults, roleDefaults } from "./sections/models.ts";
+import { caps, telemetry } from "./sections/money.ts";
+import { sandbox } from "./sections/sandbox.ts";
+import { sprint } from "./sections/sprint.ts";
+import { compaction, gates, limits, promptContext, setup, workflowContract } from "./sections/work.ts";
+import { discordId, listOf, section, whenValid } from "./values.ts";
+
+/** team_runtime.yaml. Every key is optional, and the key reference in docs/configuration.md is made from this. */
+export const configSchema = z
+  .strictObject({
+    stance: z.enum(STANCES).default("balanced").describe("Chooses the optional steps, and each role's model class."),
+    delivery: z
+      .enum(["branch", "merge"])
+      .default("branch")
+      .describe("`merge` also fast-forwards your current branch, if the checkout is clean."),
+    setup,
+    gates,
+    prompt_cache: z.boolean().default(true).describe("Whether providers are asked to cache prompts."),
+    allowed_guild_ids: listOf(discordId).default([]).describe("Discord servers whose messages are accepted."),
+    models,
+    role_defaults: roleDefaults,
+    internal_agent_defaults: internalAgentDefaults,
+    providers,
+    caps,
+    telemetry,
+    sandbox,
+    limits,
+    workflow_contract: workflowContract,
+    compaction,
+    prompt_context: promptContext,
+    sprint,
+    ingress: section("Which Discord messages are accepted.", {
+      dm: z.boolean().default(true).describe("Direct messages."),
+      mentions: z.boolean().default(true).describe("Mentions in a server."),
+    }),
+    actions,
+    research_defaults: researchDefaults,
+  })
+  .superRefine(
+    (config, context) => {
+      const names = Object.keys(config.actions);
+      for (const [index, name] of config.sprint.discovery_actions.entries()) {
+        if (names.includes(name)) continue;
+        context.addIssue({
+          code: "custom",
+          path: ["sprint", "discovery_actions", index],
+          message: `must name one of the actions (${names.join(", ") || "there are none"})`,
+        });
+      }
+    },
+    whenValid(["sprint", "discovery_actions"], ["actions"]),
+  );
+
+export type Config = z.output<typeof configSchema>;

@@ -1,0 +1,26 @@
+import { isAbsolute } from "node:path";
+import { z } from "zod";
+import { listOf, section, text, variableName } from "../values.ts";
+
+const host = text.regex(
+  /^(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?$/,
+  "must be a host name without a scheme or path, such as api.example.com or *.example.com",
+);
+
+const pathInRepository = text.refine(
+  (path) => !isAbsolute(path) && !path.startsWith("~") && !path.split("/").includes(".."),
+  "must be a path inside the repository, relative to its root",
+);
+
+export const sandbox = section("What gates, set-up and agents' commands can reach.", {
+  enabled: z.boolean().default(true).describe("Whether commands are confined."),
+  hosts: listOf(host).default([]).describe("Hosts that commands may connect to."),
+  ports: listOf(z.int().min(1).max(65_535))
+    .default([])
+    .describe("Ports of services on this machine that commands may connect to."),
+  env: listOf(variableName).default([]).describe("Environment variables that commands may see."),
+  copy: listOf(pathInRepository)
+    .default([])
+    .describe("Ignored files and folders to copy from your checkout into each worktree."),
+  read: listOf(text).default([]).describe("Paths that commands may read although the sandbox would hide them."),
+});

@@ -1,0 +1,93 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { messageOf, UsageError } from "../errors.ts";
+import type { Env } from "./env.ts";
+
+// `status` must start fast, so this file imports neither zod nor yaml.
+
+export interface Workspace {
+  root: string;
+  configFile: string;
+  /** The database, logs and other state that only the owner may read. */
+  machineDir: string;
+  databaseFile: string;
+  /** The clone, worktrees, scratch folders, caches and process records, outside the project's tree. */
+  stateDir: string;
+  exists: boolean;
+}
+
+export const CONFIG_FILE = "team_runtime.yaml";
+export const LOCAL_CONFIG_FILE = "team_runtime.local.yaml";
+export const MACHINE_DIR = ".teams_runtime";
+export const IGNORE_ALL = "# Written by Tightship: git ignores this folder.\n*\n";
+
+const DEFAULT_FOLDER = "teams_generated";
+
+/** Finds the workspace, or says where a new one would go. Creates nothing. */
+export function resolveWorkspace(options: { cwd: string; root?: string; env: Env }): Workspace {
+  const { cwd, env } = options;
+  if (options.root?.trim() === "") {
+    throw new UsageError("--workspace-root is empty. Give it a folder, or leave it out.");
+  }
+  const home = env.HOME || homedir();
+  // A shell leaves the tilde of `--workspace-root=~/team` alone.
+  const given = options.root?.replace(/^~(?=\/|$)/, () => home);
+  const root = realFolder(given === undefined ? findRoot(realFolder(cwd)) : resolve(cwd, given));
+  const stateHome = env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME) ? env.XDG_STATE_HOME : undefined;
+  const hash = createHash("sha256").update(root).digest("hex").slice(0, 12);
+  return {
+    root,
+    configFile: join(root, CONFIG_FILE),
+    machineDir: join(root, MACHINE_DIR),
+    databaseFile: join(root, MACHINE_DIR, "tightship.db"),
+    stateDir: join(stateHome ?? join(home, ".local", "state"), "tightship", hash),
+    exists: isWorkspace(root),
+  };
+}
+
+/** Creates the least that work needs, in a way that adds nothing to `git status`. */
+export function ensureWorkspace(workspace: Workspace): void {
+  const { root, machineDir, stateDir } = workspace;
+  try {
+    mkdirSync(root, { recursive: true });
+    if (readdirSync(root).length === 0) writeFileSync(join(root, ".gitignore"), IGNORE_ALL);
+    mkdirSync(machineDir, { recursive: true, mode: 0o700 });
+    if (!existsSync(join(machineDir, ".gitignore"))) writeFileSync(join(machineDir, ".gitignore"), IGNORE_ALL);
+    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  } catch (cause) {
+    throw new UsageError(
+      `Cannot create the workspace: ${messageOf(cause)}. ` +
+        "Choose folders that you can write with --workspace-root and XDG_STATE_HOME.",
+      { cause },
+    );
+  }
+}
+
+function isWorkspace(folder: string): boolean {
+  return [CONFIG_FILE, LOCAL_CONFIG_FILE, MACHINE_DIR].some((name) => existsSync(join(folder, name)));
+}
+
+function findRoot(cwd: string): string {
+  const folders = foldersUpToRepository(cwd) ?? [cwd];
+  const found = folders
+    .flatMap((folder) => [folder, join(folder, DEFAULT_FOLDER), join(folder, "workspace", DEFAULT_FOLDER)])
+    .find(isWorkspace);
+  return found ?? join(folders.at(-1) ?? cwd, DEFAULT_FOLDER);
+}
+
+function foldersUpToRepository(folder: string): string[] | undefined {
+  if (existsSync(join(folder, ".git"))) return [folder];
+  const above = dirname(folder) === folder ? undefined : foldersUpToRepository(dirname(folder));
+  return above && [folder, ...above];
+}
+
+/** Resolves symlinks as far as the path exists, so that every spelling of a workspace has the same state. */
+function realFolder(path: string): string {
+  if (!existsSync(path)) return join(realFolder(dirname(path)), basename(path));
+  if (!statSync(path).isDirectory()) {
+    throw new UsageError(`${path} is a file, so it cannot hold the workspace. Name a folder with --workspace-root.`);
+  }
+  return realpathSync.native(path);
+}
