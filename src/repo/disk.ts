@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import { lstatSync, type Stats } from "node:fs";
+import { chmod, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { hasCode } from "../errors.ts";
+
+/** Does not follow a link. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, "ENOTDIR", "ELOOP", "ENAMETOOLONG")) return undefined;
+    throw error;
+  }
+}
+
+/** Removes a file or folder, also where a tool left folders read-only. */
+export async function remove(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch (error) {
+    if (!hasCode(error, "EACCES", "EPERM")) throw error;
+    await chmod(dirname(path), 0o755);
+    if (statOf(path)?.isDirectory()) {
+      await chmod(path, 0o755);
+      for (const name of await readdir(path)) await remove(join(path, name));
+    }
+    await rm(path, { recursive: true, force: true });
+  }
+}
+
+export async function namesIn(folder: string): Promise<string[]> {
+  return statOf(folder) ? readdir(folder) : [];
+}
+
+/** Writes a file whole or not at all, through a draft in `drafts`, which must be on the same disk. */
+export async function writeWhole(file: string, text: string, drafts = dirname(file)): Promise<void> {
+  const draft = join(drafts, `draft-${randomUUID()}`);
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(draft, text);
+  await rename(draft, file);
+}
+
+/** A note that the runtime keeps for itself. Losing one costs only time, so a damaged one counts as absent. */
+export async function readNote<T>(file: string): Promise<T | undefined> {
+  try {
+    return JSON.parse(await readFile(file, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Changes whenever the file is written or replaced. */
+export function stampOf(stats: Stats): string {
+  if (stats.isDirectory()) return folderStamp;
+  // No program can set ctime back. But it also moves when pnpm or uv links the same file into another worktree.
+  return `${stats.nlink > 1 ? `m${stats.mtimeMs}` : stats.ctimeMs} ${stats.size} ${stats.ino}`;
+}
+
+export const folderStamp = "folder";
+
+/** The stamp of everything at and below `paths`, parents first. Links are not followed. */
+export async function survey(root: string, paths: Iterable<string>): Promise<Map<string, string>> {
+  const stamps = new Map<string, string>();
+  const queue = [...paths];
+  for (const path of queue) {
+    const stats = statOf(join(root, path));
+    if (!stats) continue;
+    stamps.set(path, stampOf(stats));
+    if (!stats.isDirectory()) continue;
+    for (const name of await readdir(join(root, path))) queue.push(`${path}/${name}`);
+  }
+  return stamps;
+}

@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Clone } from "./clone.ts";
+import { fetchInto, hasObject } from "./objects.ts";
+import { foldersOf } from "./paths.ts";
+
+/** The paths that a tree puts on disk, those of its submodules included. */
+export interface Layout {
+  files: Set<string>;
+  folders: Set<string>;
+  /** Outer ones first. One is not available if the user's checkout does not have its commit. */
+  submodules: { path: string; commit: string; available: boolean }[];
+}
+
+export async function layoutOf(clone: Clone, tree: string): Promise<Layout> {
+  const layout: Layout = { files: new Set(), folders: new Set(), submodules: [] };
+  const queue = [{ prefix: "", treeish: tree }];
+  for (const { prefix, treeish } of queue) {
+    for (const [name, { isSubmodule, id }] of await clone.entries(treeish)) {
+      const path = prefix + name;
+      for (const folder of foldersOf(path)) layout.folders.add(folder);
+      if (!isSubmodule) {
+        layout.files.add(path);
+        continue;
+      }
+      const available = await fetchSubmodule(clone, path, id);
+      layout.folders.add(path);
+      layout.submodules.push({ path, commit: id, available });
+      if (available) queue.push({ prefix: `${path}/`, treeish: id });
+    }
+  }
+  return layout;
+}
+
+/** Only from the user's checkout: the address in .gitmodules is the repository's word, and is never contacted. */
+async function fetchSubmodule(clone: Clone, path: string, commit: string): Promise<boolean> {
+  if (await hasObject(clone, commit)) return true;
+  const source = join(clone.repository, path);
+  if (!existsSync(join(source, ".git"))) return false;
+  return fetchInto(clone, source, commit).then(
+    () => true,
+    () => false,
+  );
+}
+
+/**
+ * The topmost paths in `dir` that are neither in the layout nor kept. Git cannot be asked for them: it does not list
+ * what lies in a submodule or in a folder called `.git`.
+ */
+export async function findStrays(dir: string, layout: Layout, kept: ReadonlySet<string>): Promise<string[]> {
+  const aboveKept = new Set([...kept].flatMap(foldersOf));
+  const strays: string[] = [];
+  const visit = async (prefix: string) => {
+    const inner: string[] = [];
+    for (const entry of await readdir(join(dir, prefix), { withFileTypes: true })) {
+      const path = prefix + entry.name;
+      if (path === ".git" || kept.has(path)) continue;
+      if (!entry.isDirectory()) {
+        if (!layout.files.has(path)) strays.push(path);
+      } else if (layout.folders.has(path) || aboveKept.has(path)) {
+        inner.push(`${path}/`);
+      } else {
+        strays.push(path);
+      }
+    }
+    await Promise.all(inner.map(visit));
+  };
+  await visit("");
+  return strays;
+}

@@ -1,0 +1,30 @@
+import { posix } from "node:path";
+
+/** What tools leave behind under the same name in every project. `*` stands for the start of a name. */
+const litter = [
+  "node_modules",
+  ".nyc_output",
+  ".eslintcache",
+  "*.tsbuildinfo",
+  "__pycache__",
+  "*.pyc",
+  "*.egg-info",
+  ".venv",
+  ".tox",
+  ".coverage",
+  ".hypothesis",
+  ".DS_Store",
+];
+
+/** Lines for an ignore file. A name that the repository or the plan uses for files of its own is left out. */
+export function litterPatterns(realPaths: Iterable<string>): string[] {
+  const names = new Set([...realPaths].flatMap((path) => path.split("/")));
+  for (const name of [...names]) names.add(`*${posix.extname(name)}`);
+  return litter.filter((name) => !names.has(name)).flatMap((name) => [name, `!**/*fixtures*/**/${name}`]);
+}
+
+/** Folders that declare themselves a cache or a virtual environment, whatever they are called: Cargo's `target`. */
+export function selfDeclaredLitter(newFiles: readonly string[]): Set<string> {
+  const markers = newFiles.filter((path) => /\/(CACHEDIR\.TAG|pyvenv\.cfg)$/.test(path) && !/fixtures/.test(path));
+  return new Set(markers.map((path) => posix.dirname(path)));
+}

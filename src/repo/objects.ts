@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename } from "node:fs/promises";
+import { join } from "node:path";
+import type { Env } from "../config/env.ts";
+import { hasCode } from "../errors.ts";
+import { JobError } from "../workflow/failure.ts";
+import { asUser, readConfig } from "./checkout.ts";
+import { remove, writeWhole } from "./disk.ts";
+import { fetchArgs, type GitOptions, git, gitFailure, tryGit } from "./git.ts";
+import { inTurn } from "./in-turn.ts";
+import { safeName } from "./paths.ts";
+
+/** The bare repository that holds every tree and commit of the runtime's. */
+export interface ObjectStore {
+  readonly dir: string;
+  readonly repository: string;
+  readonly stateDir: string;
+  readonly env: Env;
+}
+
+/** Outranks every .gitattributes: files hold exactly their blobs' bytes, and no diff can be hidden as binary. */
+export const verbatim = "* -text -eol -crlf -ident -filter -working-tree-encoding !diff !merge\n";
+
+export function cloneDir(stateDir: string): string {
+  return join(stateDir, "clone.git");
+}
+
+export function inStore(store: ObjectStore, options: Partial<GitOptions> = {}): GitOptions {
+  return { cwd: store.stateDir, env: store.env, ...options, variables: { GIT_DIR: store.dir, ...options.variables } };
+}
+
+export function ensureStore(store: ObjectStore): Promise<void> {
+  const { dir, repository, stateDir, env } = store;
+  const isWhole = () => ["HEAD", "objects", "refs", "info/attributes"].every((name) => existsSync(join(dir, name)));
+  return inTurn(`create ${dir}`, async () => {
+    if (isWhole()) return;
+    await remove(dir);
+    await mkdir(stateDir, { recursive: true, mode: 0o700 });
+    const format = (await git(["rev-parse", "--show-object-format"], asUser(repository, env))).trim();
+    const draft = await mkdtemp(`${dir}-`);
+    const variables = { GIT_DEFAULT_REF_FORMAT: "files" };
+    await git(["init", "--bare", "--template=", `--object-format=${format}`], { cwd: draft, env, variables });
+    await writeWhole(join(draft, "info/attributes"), verbatim);
+    await rename(draft, dir).catch(async (error) => {
+      await remove(draft);
+      if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
+    });
+  });
+}
+
+export function fetchInto(store: ObjectStore, source: string, object: string): Promise<void> {
+  return inTurn(`fetch ${store.dir}`, async () => {
+    await ensureStore(store);
+    await remove(join(store.dir, "shallow.lock"));
+    // A partial clone holds the files of its checkout, but not those of its history.
+    const partial = await readConfig(source, store.env, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
+    const args = fetchArgs(source, object, ["--quiet", partial.size > 0 ? "--depth=1" : "--update-shallow"]);
+    // One pack arrives whole or not at all, where loose objects would not.
+    await git(args, inStore(store, { config: { "fetch.unpackLimit": "1" } }));
+  });
+}
+
+export async function hasObject(store: ObjectStore, object: string): Promise<boolean> {
+  return (await tryGit(["cat-file", "-e", "--end-of-options", object], inStore(store))).exitCode === 0;
+}
+
+/** Runs `task`. If it failed because the clone was deleted, brings back what the user's repository has and retries. */
+export async function needing<T>(store: ObjectStore, objects: readonly string[], task: () => Promise<T>): Promise<T> {
+  for (const object of objects) {
+    if (!/^\w[^\0:]*$/.test(object)) throw gitFailure(["rev-parse"], store.dir, `"${object}" is not an object id`);
+  }
+  try {
+    return await task();
+  } catch {
+    await ensureStore(store);
+    for (const object of objects) {
+      if (await hasObject(store, object)) continue;
+      await fetchInto(store, store.repository, object).catch((cause) => {
+        const message = `The runtime's clone (${store.dir}) has lost ${object.slice(0, 12)}, and ${store.repository} does not have it.`;
+        throw new JobError("setup", `${message} Cancel this work and start it again.`, { cause });
+      });
+    }
+    return task();
+  }
+}
+
+export function refOf(work: string, name: string): string {
+  return `refs/work/${safeName(work)}/${safeName(name)}`;
+}
+
+/** Written as a plain file: `update-ref` would cost a process, and leave a lock behind if it were killed. */
+export function writeRef(store: ObjectStore, ref: string, id: string): Promise<void> {
+  return writeWhole(join(store.dir, ref), `${id}\n`, store.dir);
+}
+
+/** The full id of an object, or of the one that `suffix` peels it to. */
+export async function resolve(store: ObjectStore, object: string, suffix: "object" | "tree"): Promise<string> {
+  const args = ["rev-parse", "--verify", `${object}^{${suffix}}`];
+  return (await needing(store, [object], () => git(args, inStore(store)))).trim();
+}

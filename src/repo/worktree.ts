@@ -1,0 +1,193 @@
+import { cp, mkdir, writeFile } from "node:fs/promises";
+import { join, posix } from "node:path";
+import type { Env } from "../config/env.ts";
+import { agentGitRoot, resetAgentGit } from "./agent-git.ts";
+import type { Clone } from "./clone.ts";
+import { type Copies, findCopies, placeCopies } from "./copies.ts";
+import { namesIn, readNote, remove, statOf, writeWhole } from "./disk.ts";
+import { inTurn } from "./in-turn.ts";
+import { type Differences, openIndex } from "./index-file.ts";
+import { findStrays, layoutOf } from "./layout.ts";
+import { litterPatterns, selfDeclaredLitter } from "./litter.ts";
+import { needing, resolve } from "./objects.ts";
+import { isWithin, safeName, tidyPath } from "./paths.ts";
+
+export interface Worktree {
+  readonly dir: string;
+  /** The id of a tree that holds the files, without by-products. */
+  snapshot(): Promise<string>;
+  /** Leaves exactly `tree`, set-up's output and the files of `sandbox.copy`. */
+  restore(tree: string): Promise<void>;
+
+  // The rest serves set-up and gates.
+  readonly clone: Clone;
+  readonly base: string;
+  /** A folder beside the worktree that no agent can reach. */
+  readonly notes: string;
+  /** Files that gates make or rewrite. A snapshot leaves them as they were. */
+  readonly byProducts: Set<string>;
+  /** The files and dependency folders that set-up made. */
+  outputs(): readonly string[];
+  setOutputs(paths: readonly string[]): Promise<void>;
+  /** What has changed since the last snapshot or restore, by-products included. */
+  differences(): Promise<Differences>;
+  /** The topmost paths that a restore would remove. */
+  strays(): Promise<string[]>;
+  /** A restore for when no file of the tree has changed. `spared` strays stay. */
+  clean(spared?: readonly string[]): Promise<void>;
+  /** Puts back the tree's own files, and removes nothing. */
+  revert(): Promise<void>;
+  /** A snapshot that takes in these files and no other change. */
+  adopt(paths: readonly string[]): Promise<string>;
+  /** Restores and returns a tree like the present one, with these paths as they are in `source`, or absent. */
+  replace(paths: readonly string[], source?: string): Promise<string>;
+}
+
+interface WorktreeOptions {
+  clone: Clone;
+  /** ID-SLOT, where the slot has no dash. */
+  name: string;
+  base: string;
+  tree: string;
+  byProducts: readonly string[];
+  /** `sandbox.copy` */
+  copy: readonly string[];
+  /** The plan's files, which are never by-products. */
+  planned?: readonly string[];
+}
+
+const worktreeRoot = (stateDir: string) => join(stateDir, "worktrees");
+const notesRoot = (stateDir: string) => join(stateDir, "worktree-notes");
+
+/** The worktree `name`, with HEAD at `base` and exactly `tree` in its files, whatever was left there before. */
+export async function openWorktree(options: WorktreeOptions): Promise<Worktree> {
+  const { clone, base } = options;
+  const name = safeName(options.name);
+  const dir = join(worktreeRoot(clone.stateDir), name);
+  const notes = join(notesRoot(clone.stateDir), name);
+  const ignoreFile = join(notes, "ignore");
+  const index = openIndex(clone, { dir, file: join(notes, "index"), ignoreFile });
+  const planned = new Set(options.planned?.map(tidyPath));
+  const byProducts = new Set(options.byProducts.filter((path) => !planned.has(path)));
+  const [baseFiles, baseTree] = await Promise.all([clone.entries(base), clone.treeOf(base)]);
+  const ignored = `${litterPatterns([...baseFiles.keys(), ...planned]).join("\n")}\n`;
+
+  let current = options.tree;
+  let outputs = (await readNote<string[]>(join(notes, "outputs.json"))) ?? [];
+  let copies: Copies = new Map();
+
+  async function strays() {
+    const layout = await layoutOf(clone, current);
+    copies = await findCopies(clone.repository, options.copy, layout);
+    const kept = [...outputs, ...copies.keys()].filter((path) => !isWithin(path, layout.files));
+    return findStrays(dir, layout, new Set(kept));
+  }
+
+  async function clean(spared: readonly string[] = []) {
+    const stay = new Set(spared);
+    await Promise.all((await strays()).map((path) => stay.has(path) || remove(join(dir, path))));
+    for (const { path, commit, available } of (await layoutOf(clone, current)).submodules) {
+      await mkdir(join(dir, path), { recursive: true });
+      const file = join(notes, `index-${safeName(path)}`);
+      if (available) await openIndex(clone, { dir: join(dir, path), file, ignoreFile }).checkOut(commit);
+    }
+    await placeCopies(dir, copies, join(notes, "copies.json"));
+  }
+
+  async function checkOut(tree: string) {
+    if (!statOf(dir)?.isDirectory()) await remove(dir);
+    await Promise.all([dir, notes].map((folder) => mkdir(folder, { recursive: true })));
+    await writeFile(ignoreFile, ignored);
+    current = tree;
+    await Promise.all((await strays()).map((path) => remove(join(dir, path))));
+    await index.checkOut(tree);
+    await clean();
+    const head = /^[0-9a-f]{40,}$/.test(base) ? base : await resolve(clone, base, "object");
+    const gitDir = await resetAgentGit(clone, { name, dir, head });
+    await writeFile(join(gitDir, "info/exclude"), ignored);
+    if (tree === baseTree) await cp(join(notes, "index"), join(gitDir, "index"), { preserveTimestamps: true });
+    else await index.export(base, join(gitDir, "index"));
+  }
+
+  const restore = (tree: string) =>
+    needing(clone, [base, tree], () =>
+      checkOut(tree).catch(async (error) => {
+        // Whatever was damaged, the next attempt starts from nothing.
+        await Promise.all([remove(dir), remove(notes)]);
+        outputs = [];
+        throw error;
+      }),
+    );
+
+  async function differences(): Promise<Differences> {
+    const { added, changed } = await index.differences(
+      outputs.filter((path) => statOf(join(dir, path))?.isDirectory()),
+    );
+    const litter = new Set([...outputs, ...selfDeclaredLitter(added)]);
+    return {
+      changed,
+      added: added.filter((path) => !copies.has(path) && (planned.has(path) || !isWithin(path, litter))),
+    };
+  }
+
+  async function snapshot() {
+    const found = await differences();
+    const submodules = [...baseFiles].filter(([, entry]) => entry.isSubmodule).map(([path]) => path);
+    const frozen = new Set([...byProducts, ...submodules]);
+    const changed = found.changed.filter((path) => !frozen.has(path));
+    const added = found.added.filter((path) => !frozen.has(path));
+    if (changed.length + added.length === 0) return current;
+    if (changed.length > 0) await index.stageChanged([...frozen]);
+    if (added.length > 0) await index.stageAdded(added);
+    if ([...changed, ...added].some((path) => posix.basename(path) === ".gitignore")) {
+      // An earlier snapshot may have taken in what the agent has only now told git to ignore.
+      await index.set(
+        (await index.listIgnored()).filter((path) => !baseFiles.has(path)),
+        baseFiles,
+      );
+    }
+    current = await index.writeTree();
+    return current;
+  }
+
+  const worktree: Worktree = {
+    dir,
+    clone,
+    base,
+    notes,
+    byProducts,
+    differences,
+    strays,
+    clean,
+    snapshot: () => inTurn(dir, snapshot),
+    restore: (tree) => inTurn(dir, () => restore(tree)),
+    revert: () => index.checkOut(current),
+    outputs: () => outputs,
+    async setOutputs(paths) {
+      outputs = [...paths];
+      await writeWhole(join(notes, "outputs.json"), JSON.stringify(outputs));
+    },
+    async adopt(paths) {
+      if (paths.length === 0) return current;
+      await index.stageAdded(paths);
+      current = await index.writeTree();
+      return current;
+    },
+    async replace(paths, source) {
+      await index.set(paths, source === undefined ? new Map() : await clone.entries(source));
+      await restore(await index.writeTree());
+      return current;
+    },
+  };
+  await worktree.restore(options.tree);
+  return worktree;
+}
+
+/** Removes every worktree named `WORK-SLOT`. */
+export async function removeWorktrees({ stateDir, work }: { stateDir: string; work: string; env: Env }): Promise<void> {
+  const prefix = `${safeName(work)}-`;
+  for (const root of [notesRoot(stateDir), agentGitRoot(stateDir), worktreeRoot(stateDir)]) {
+    const names = (await namesIn(root)).filter((name) => name.startsWith(prefix) && !name.includes("-", prefix.length));
+    await Promise.all(names.map((name) => remove(join(root, name))));
+  }
+}
