@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { messageOf, UsageError } from "../errors.ts";
 
-/** The text of a file that the user keeps, without its BOM, or undefined if there is no such file. */
+/** The text of a file that the user keeps, BOM and line endings included, or undefined if there is no such file. */
 export function readText(file: string, maxBytes: number): string | undefined {
   let problem: string;
   try {
@@ -9,7 +9,7 @@ export function readText(file: string, maxBytes: number): string | undefined {
     if (!stats) return undefined;
     if (!stats.isFile()) problem = "it is not a file";
     else if (stats.size > maxBytes) problem = `it is over the limit of ${maxBytes / 1024} KiB`;
-    else return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    else return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
   } catch (error) {
     problem = messageOf(error);
   }

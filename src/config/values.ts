@@ -4,7 +4,7 @@ import { z } from "zod";
 
 export const text = z.string().trim().min(1, "must not be empty");
 
-export const usd = z.number().min(0);
+export const usd = z.number().min(0).meta({ usd: true });
 
 export const count = z.int().min(0);
 
@@ -34,12 +34,12 @@ export function section<Shape extends z.ZodRawShape>(description: string, shape:
   return keys.prefault({} as z.input<typeof keys>).describe(description);
 }
 
-/** Lets a check across keys run although other keys are wrong, so that every problem is listed at once. */
+/**
+ * Lets a check across keys run although other keys are wrong, so that every problem is listed at once.
+ * The values at `paths` then have their types, but what they contain may not.
+ */
 export function whenValid(...paths: string[][]) {
-  const overlap = (a: readonly PropertyKey[], b: readonly PropertyKey[]) =>
-    a.every((key, index) => index >= b.length || key === b[index]);
-  return {
-    when: ({ issues }: z.core.ParsePayload) =>
-      !issues.some((issue) => paths.some((path) => overlap(path, issue.path ?? []))),
-  };
+  const spoils = ({ path: wrong = [] }: z.core.$ZodRawIssue) =>
+    paths.some((path) => wrong.every((key, index) => key === path[index]));
+  return { when: ({ issues }: z.core.ParsePayload) => !issues.some(spoils) };
 }

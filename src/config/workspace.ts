@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { messageOf, UsageError } from "../errors.ts";
+import { hasCode, messageOf, UsageError } from "../errors.ts";
 import type { Env } from "./env.ts";
 
 // `status` must start fast, so this file imports neither zod nor yaml.
@@ -51,10 +51,12 @@ export function resolveWorkspace(options: { cwd: string; root?: string; env: Env
 export function ensureWorkspace(workspace: Workspace): void {
   const { root, machineDir, stateDir } = workspace;
   try {
-    mkdirSync(root, { recursive: true });
-    if (readdirSync(root).length === 0) writeFileSync(join(root, ".gitignore"), IGNORE_ALL);
+    const created = mkdirSync(root, { recursive: true }) !== undefined;
+    // Any other folder is the user's, even an empty one: their project may be about to appear in it.
+    if (created || (basename(root) === DEFAULT_FOLDER && readdirSync(root).length === 0)) ignoreAll(root);
     mkdirSync(machineDir, { recursive: true, mode: 0o700 });
-    if (!existsSync(join(machineDir, ".gitignore"))) writeFileSync(join(machineDir, ".gitignore"), IGNORE_ALL);
+    chmodSync(machineDir, 0o700);
+    ignoreAll(machineDir);
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   } catch (cause) {
     throw new UsageError(
@@ -65,15 +67,26 @@ export function ensureWorkspace(workspace: Workspace): void {
   }
 }
 
+function ignoreAll(folder: string): void {
+  try {
+    writeFileSync(join(folder, ".gitignore"), IGNORE_ALL, { flag: "wx" });
+  } catch (error) {
+    if (!hasCode(error, "EEXIST")) throw error;
+  }
+}
+
 function isWorkspace(folder: string): boolean {
   return [CONFIG_FILE, LOCAL_CONFIG_FILE, MACHINE_DIR].some((name) => existsSync(join(folder, name)));
 }
 
 function findRoot(cwd: string): string {
   const folders = foldersUpToRepository(cwd) ?? [cwd];
-  const found = folders
-    .flatMap((folder) => [folder, join(folder, DEFAULT_FOLDER), join(folder, "workspace", DEFAULT_FOLDER)])
-    .find(isWorkspace);
+  const places = folders.flatMap((folder) => [
+    folder,
+    join(folder, DEFAULT_FOLDER),
+    join(folder, "workspace", DEFAULT_FOLDER),
+  ]);
+  const found = places.find((place) => existsSync(join(place, CONFIG_FILE))) ?? places.find(isWorkspace);
   return found ?? join(folders.at(-1) ?? cwd, DEFAULT_FOLDER);
 }
 

@@ -19,7 +19,7 @@ const action = z
   .superRefine(
     ({ command, allowed_params }, context) => {
       for (const [index, argument] of command.entries()) {
-        for (const [slot, name = ""] of argument.matchAll(SLOT)) {
+        for (const [slot, name = ""] of String(argument).matchAll(SLOT)) {
           if (allowed_params.includes(name)) continue;
           context.addIssue({
             code: "custom",

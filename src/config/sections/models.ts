@@ -6,7 +6,7 @@ import { listOf, positiveCount, seconds, section, text, variableName } from "../
 const modelId = z
   .string()
   .trim()
-  .regex(/^[^\s/-]([^\s]*[^\s/])?$/, "must be a model id, such as gpt-5.5 or anthropic/claude-sonnet-4-6");
+  .regex(/^\w[\w.:@+/[\]-]*(?<!\/)$/, "must be a model id, such as gpt-5.5 or anthropic/claude-sonnet-4-6");
 
 export const models = section("The model of each class. The stance binds roles to classes.", {
   heavy: modelId.optional().describe("The strongest model."),
@@ -32,6 +32,7 @@ export const internalAgentDefaults = z
 const provider = z.strictObject({
   base_url: z
     .url({ protocol: /^https?$/, error: "must be an http or https URL, such as http://localhost:11434/v1" })
+    .meta({ secret: true })
     .describe("Address of the API, usually ending in `/v1`."),
   api_key_env: variableName.optional().describe("The environment variable that holds the key."),
   context_window: positiveCount.optional().describe("Context window of its models, in tokens."),
@@ -39,7 +40,10 @@ const provider = z.strictObject({
 
 export const providers = z
   .record(
-    z.string().regex(/^[a-z0-9][a-z0-9._-]*$/, "must be a name in lower-case letters, digits, dots and dashes"),
+    z
+      .string()
+      .toLowerCase()
+      .regex(/^\w[\w.-]*$/, "must be a name of letters, digits, dots and dashes"),
     provider,
   )
   .default({})

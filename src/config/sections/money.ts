@@ -34,6 +34,7 @@ const rateCard = z
   });
 
 type TokenRates = Extract<z.output<typeof rateCard>, { input_per_million_usd: number }>;
+/** The inferred union gives each member the other's keys as `undefined`, which would keep `in` from narrowing it. */
 type RateCard = Omit<TokenRates, "per_invocation_usd"> | { per_invocation_usd: number };
 
 export const telemetry = section("Measurement of model calls.", {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { listOf, section, text, variableName } from "../values.ts";
 
 const host = text.regex(
-  /^(\*\.)?[\w-]+(\.[\w-]+)*(:\d+)?$/,
+  /^(localhost|(\*\.)?[\w-]+(\.[\w-]+)+)(:\d{1,5})?$/,
   "must be a host name without a scheme or path, such as api.example.com or *.example.com",
 );
 

@@ -1,0 +1,48 @@
+import { basename, join } from "node:path";
+import type { Problem } from "./problems.ts";
+import { type Config, configSchema } from "./schema.ts";
+import { type IsTracked, isFromRepository } from "./trust.ts";
+import { LOCAL_CONFIG_FILE, type Workspace } from "./workspace.ts";
+import { type Layer, placeKey } from "./yaml/layer.ts";
+import { isMapping, loadYaml } from "./yaml/load-yaml.ts";
+import { nameOf } from "./yaml/shape.ts";
+
+/** team_runtime.yaml, then the owner's local file, which is laid over it. */
+export function configFiles(workspace: Workspace): [main: string, local: string] {
+  return [workspace.configFile, join(workspace.root, LOCAL_CONFIG_FILE)];
+}
+
+export function loadConfig(options: { workspace: Workspace; isTracked: IsTracked }): Promise<Config> {
+  return loadYaml({
+    files: configFiles(options.workspace),
+    schema: configSchema,
+    checkFile: (layer) => trustProblems(layer, options.isTracked),
+  });
+}
+
+async function trustProblems({ file, value, places }: Layer, isTracked: IsTracked): Promise<Problem[]> {
+  const paths = ownerOnlyPaths(value);
+  if (paths.length === 0 || !(await isFromRepository(file, isTracked))) return [];
+  const fix =
+    basename(file) === LOCAL_CONFIG_FILE
+      ? "untrack this file with `git rm --cached`"
+      : `move it to ${LOCAL_CONFIG_FILE} in the same folder, which \`tightship init\` has git ignore`;
+  return paths.map((path) => ({
+    file,
+    line: places.get(placeKey(path))?.line ?? 1,
+    message: `${nameOf(path)} is refused in a file that git tracks, since others can write there. If it is yours, ${fix}.`,
+  }));
+}
+
+/** Anything under `sandbox` counts unless it is known to widen nothing, so a key that is added later is covered. */
+function ownerOnlyPaths(config: unknown): string[][] {
+  if (!isMapping(config)) return [];
+  const entriesOf = (value: unknown) => (isMapping(value) ? Object.entries(value) : []);
+  const widening = entriesOf(config.sandbox).filter(([key, value]) =>
+    key === "enabled" ? value !== true : !Array.isArray(value) || value.length > 0,
+  );
+  return [
+    ...widening.map(([key]) => ["sandbox", key]),
+    ...entriesOf(config.providers).map(([name]) => ["providers", name]),
+  ];
+}
