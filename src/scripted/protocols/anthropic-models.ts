@@ -1,0 +1,17 @@
+/** The shortest prefix that each model caches. The first match counts. */
+const CACHE_MINIMUMS: [model: RegExp, tokens: number][] = [
+  [/opus-4-[56]|haiku-4-5/, 4096],
+  [/opus-4-7|3(-5)?-haiku/, 2048],
+  [/opus-5|fable-5|(sonnet|haiku)-5-5/, 512],
+];
+
+export function traitsOf(model: string) {
+  const alwaysThinks = /(sonnet|opus)-5-5|fable-5-[12]/.test(model);
+  return {
+    cacheMinimum: CACHE_MINIMUMS.find(([pattern]) => pattern.test(model))?.[1] ?? 1024,
+    /** Its thinking blocks are valid only while all that precedes them is unchanged. */
+    bindsThinking: alwaysThinks,
+    refusesForcedTools: alwaysThinks,
+    refusesBudget: /(sonnet|opus|haiku)-5-5|fable-5/.test(model),
+  };
+}
