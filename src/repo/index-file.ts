@@ -36,10 +36,6 @@ export function openIndex(store: ObjectStore, options: { dir: string; file: stri
       await remove(`${file}.lock`);
       await run(["read-tree", "--reset", "-u", tree]);
     },
-    /** Writes another index, of `tree`, that is already fresh for the files that are the same in both. */
-    async export(tree: string, target: string): Promise<void> {
-      await run(["read-tree", "--reset", `--index-output=${target}`, tree]);
-    },
     async stageChanged(except: readonly string[]): Promise<void> {
       const pathspecs = [".", ...except.map((path) => `:(exclude,literal)${path}`)];
       await run(["add", "--update", "--pathspec-from-file=-", "--pathspec-file-nul"], asRecords(pathspecs));

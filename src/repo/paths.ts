@@ -19,3 +19,8 @@ export function tidyPath(path: string): string {
 export function safeName(text: string): string {
   return text.replace(/[^\w-]/gu, (character) => `%${Buffer.from(character).toString("hex")}%`) || "%";
 }
+
+/** A path as one word of a shell command. */
+export function quoted(path: string): string {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}

@@ -69,7 +69,7 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
   const index = openIndex(clone, { dir, file: join(notes, "index"), ignoreFile });
   const planned = new Set(options.planned?.map(tidyPath));
   const byProducts = new Set(options.byProducts.filter((path) => !planned.has(path)));
-  const [baseFiles, baseTree] = await Promise.all([clone.entries(base), clone.treeOf(base)]);
+  const baseFiles = await clone.entries(base);
   const ignored = `${litterPatterns([...baseFiles.keys(), ...planned]).join("\n")}\n`;
 
   let current = options.tree;
@@ -105,8 +105,8 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     const head = /^[0-9a-f]{40,}$/.test(base) ? base : await resolve(clone, base, "object");
     const gitDir = await resetAgentGit(clone, { name, dir, head });
     await writeFile(join(gitDir, "info/exclude"), ignored);
-    if (tree === baseTree) await cp(join(notes, "index"), join(gitDir, "index"), { preserveTimestamps: true });
-    else await index.export(base, join(gitDir, "index"));
+    // With the tree staged, a gate that asks git for the files is told of the new ones too.
+    await cp(join(notes, "index"), join(gitDir, "index"), { preserveTimestamps: true });
   }
 
   const restore = (tree: string) =>

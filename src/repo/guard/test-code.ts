@@ -1,0 +1,109 @@
+import type { Language } from "./languages.ts";
+import { blocksOf, type Line } from "./outline.ts";
+
+const assertion = /\b(assert\w*|expect|should)\b|\bt\.\w*([eE]qual|same|match)\w*\(/;
+const table = /parametrize|\.each\b|^for\b/;
+const annotation = /^(@|#?\[)/;
+
+/** Why the change from `before` to `after` could weaken the tests that were there, if it could. */
+export function weakening(before: readonly Line[], after: readonly Line[], language: Language): string | undefined {
+  const [old, now] = [splitImports(before, language), splitImports(after, language)];
+  const kept = align(old.body, now.body);
+  if (!kept) return "removes, rewrites or disables existing test code";
+  if (!old.imports.every((names) => now.imports.some((others) => names.every((name) => others.includes(name))))) {
+    return "changes what existing tests import";
+  }
+
+  const definedBy = (line: Line) => language.defines?.exec(line.code)?.slice(1).find(Boolean);
+  const defined = new Map<Line | undefined, Set<string | undefined>>([[undefined, new Set(old.imports.flat())]]);
+  for (const line of kept) defined.set(line.parent, (defined.get(line.parent) ?? new Set()).add(definedBy(line)));
+
+  const inNewFunction = new Set<Line | undefined>();
+  let isSkipped = false;
+  for (const line of now.body) {
+    const { code, parent } = line;
+    const isNew = !kept.has(line);
+    if (isNew && language.silences.some((pattern) => pattern.test(code))) return "can silence the other tests";
+    if (before.length === 0) continue;
+    if (
+      !annotation.test(code) &&
+      !(parent && annotation.test(parent.code) && !language.opensFunction.test(parent.code))
+    ) {
+      if (isSkipped && !isNew) return "skips an existing test";
+      isSkipped = false;
+    }
+    if (!isNew) continue;
+    if (inNewFunction.has(parent) || language.opensFunction.test(code)) inNewFunction.add(line);
+    if (inNewFunction.has(parent)) continue;
+    isSkipped ||= language.skipsNext?.test(code) ?? false;
+    // What follows the start of a function on the same line is inside that function.
+    const outside = code.split(/=>|\bfunc(?:tion)?\b|\bfn\b/)[0] ?? "";
+    if (language.skips.some((pattern) => pattern.test(outside))) return "skips or cuts short an existing test";
+    const name = definedBy(line);
+    if (name && defined.get(parent)?.has(name)) return `redefines ${name}, which existing tests use`;
+    if (extendsExpectation(line, kept, language)) return "changes what an existing test expects";
+  }
+  return undefined;
+}
+
+function extendsExpectation(line: Line, kept: ReadonlySet<Line>, language: Language): boolean {
+  let { parent } = line;
+  for (let depth = 0; parent && depth < 20 && !language.opensFunction.test(parent.code); depth++) {
+    if (kept.has(parent) && assertion.test(parent.code) && !/^(if|with)\b/.test(parent.code)) return true;
+    parent = parent.parent;
+  }
+  return false;
+}
+
+/** Each import as the names and modules in it, so that it may grow, be wrapped or be sorted. */
+function splitImports(lines: readonly Line[], language: Language): { imports: string[][]; body: Line[] } {
+  const blocks = blocksOf(lines, ({ code }) => language.imports.test(code));
+  const inImport = new Set(blocks.flat());
+  const namesIn = (block: Line[]) => {
+    const text = block.map((line) => line.text).join(" ");
+    return text.match(/(?<=["'])[^"'\s]+(?=["'])|[\w$*.]+(?: as \w+|: \w+)?/g) ?? [];
+  };
+  return { imports: blocks.map(namesIn), body: lines.filter((line) => !inImport.has(line)) };
+}
+
+/** The lines of `after` that are those of `before`, in the same order and the same blocks. Undefined if one is gone. */
+function align(before: readonly Line[], after: readonly Line[]): Set<Line> | undefined {
+  const twins = new Map<Line | undefined, Line>();
+  let next = 0;
+  for (const line of after) {
+    const wanted = before[next];
+    if (!wanted) break;
+    // A block outside the lines compared, such as the module around Rust's tests, has no twin.
+    const twin = twins.get(wanted.parent);
+    const inPlace = twin ? twin === line.parent : !wanted.parent === !line.parent;
+    if (!inPlace || wanted.isQuoted !== line.isQuoted || !isSameOrLonger(wanted.text, line.text)) continue;
+    twins.set(wanted, line);
+    next++;
+  }
+  return next === before.length ? new Set(twins.values()) : undefined;
+}
+
+/** Adding a case may raise a count of planned assertions, or lengthen a table that stands on one line. */
+function isSameOrLonger(before: string, after: string): boolean {
+  if (before === after) return true;
+  const planned = (text: string) => Number(/^\w+\.(?:plan|assertions)\((\d+)\)$/.exec(text)?.[1]);
+  if (planned(after) > planned(before)) return true;
+  if (after.length <= before.length || !table.test(before)) return false;
+  let shared = 0;
+  while (shared < before.length && before[shared] === after[shared]) shared++;
+  return before[shared] === "]" && after[shared] === "," && after.endsWith(before.slice(shared));
+}
+
+/** The items of a Rust source file that are there for tests, with their attributes. */
+export function inlineTests(lines: readonly Line[]): Line[] {
+  const picked = new Set<Line>();
+  let item: Line[] = [];
+  for (const line of lines) {
+    item.push(line);
+    if (/^#\[.*\]$/.test(line.code)) continue;
+    if (item.some(({ code }) => /^#\[(cfg\((all\()?test\b|(\w+::)?test\b)/.test(code)))
+      for (const part of item) picked.add(part);
+    item = [];
+  }
+  return blocksOf(lines, (line) => picked.has(line)).flat();
+}

@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { join, posix } from "node:path";
+import type { GateResult } from "../workflow/evidence.ts";
+import type { Clone } from "./clone.ts";
+import { reachOf } from "./command-reach.ts";
+import { readNote, remove, statOf, writeWhole } from "./disk.ts";
+import { type CommandHost, runCommand } from "./gate-result.ts";
+import { dependenciesChanged, installScripts, isLockfile, shapesInstall } from "./manifests.ts";
+import { putInCache, takeFromCache } from "./setup-cache.ts";
+import { findOutputs, isBuilt, stampOutputs, tidyOutputs } from "./setup-outputs.ts";
+import type { Worktree } from "./worktree.ts";
+
+export interface SetupOptions extends CommandHost {
+  setup: readonly string[];
+}
+
+/** The last set-up that succeeded in a worktree. */
+interface SetupNote {
+  key: string;
+  /** Present if set-up built something, which is good for this tree alone. */
+  builtFrom?: string;
+  stamps: [string, string][];
+}
+
+/** Runs set-up unless it is still good for the worktree's files. Returns the command that failed, if one did. */
+export async function ensureSetup(options: SetupOptions): Promise<GateResult | undefined> {
+  if (options.setup.length + options.worktree.outputs().length === 0) return undefined;
+  return (await setUpTree(options, await options.worktree.snapshot())).failed;
+}
+
+/** For a worktree that holds `given`. The tree that it holds afterwards may have newer lockfiles. */
+export async function setUpTree(options: SetupOptions, given: string): Promise<{ tree: string; failed?: GateResult }> {
+  const { worktree, setup } = options;
+  if (setup.length + worktree.outputs().length === 0) return { tree: given };
+  const noteFile = join(worktree.notes, "setup.json");
+  const note = await readNote<SetupNote>(noteFile);
+  const key = await keyOf(worktree.clone, given, setup);
+  const installed = note?.key === key && (await tidyOutputs(worktree, given, note.stamps));
+  if (installed && (note.builtFrom ?? given) === given) return { tree: given };
+
+  const unbuilt = () => worktree.outputs().filter((path) => !isBuilt(worktree.dir, path));
+  await remove(noteFile);
+  await worktree.setOutputs(installed ? unbuilt() : []);
+  await worktree.clean();
+  const cached = installed ? undefined : await takeFromCache(worktree, given, key);
+  const runs = !cached || cached.builds;
+  const failed = runs ? await runAll(options) : undefined;
+  await worktree.setOutputs([]);
+  if (failed) {
+    await worktree.restore(given);
+    return { tree: given, failed };
+  }
+
+  const tree = runs ? await keepLockfiles(worktree, given) : given;
+  await worktree.setOutputs(await findOutputs(worktree));
+  if (runs) await worktree.restore(tree);
+  const outputs = unbuilt();
+  const builds = outputs.length < worktree.outputs().length || setup.some((command) => installsProject.test(command));
+  const stamps = await stampOutputs(worktree);
+  const done = { key: await keyOf(worktree.clone, tree, setup), builtFrom: builds ? tree : undefined };
+  await putInCache(worktree, done.key, { outputs, builds }, stamps.keys());
+  await writeWhole(noteFile, JSON.stringify({ ...done, stamps: [...stamps] } satisfies SetupNote));
+  return { tree };
+}
+
+/** Without `-e`, pip copies the sources in among the dependencies. */
+const installsProject = /\bpip3? install(?![^&;|]*\s(-e|--editable)\b)[^&;|]*\s['"]?\.(\[|['"\s]|$)/;
+
+async function runAll(options: SetupOptions): Promise<GateResult | undefined> {
+  for (const command of options.setup) {
+    const result = await runCommand(options, { command, advisory: false }, "registries");
+    if (result.status !== "passed") return result;
+  }
+  return undefined;
+}
+
+/** Agents have no network, so they add a dependency to the manifest, and set-up brings the lockfile up to date. */
+async function keepLockfiles(worktree: Worktree, tree: string): Promise<string> {
+  if (!(await dependenciesChanged(worktree.clone, worktree.base, tree))) return tree;
+  const { added, changed } = await worktree.differences();
+  return worktree.adopt(
+    [
+      ...changed.filter((path) => isLockfile(path) || posix.basename(path) === "go.mod"),
+      // Go builds nothing without this file, so the first dependency brings it into the repository.
+      ...added.filter((path) => posix.basename(path) === "go.sum"),
+    ].filter((path) => statOf(join(worktree.dir, path))),
+  );
+}
+
+async function keyOf(clone: Clone, tree: string, setup: readonly string[]): Promise<string> {
+  const commands = [...setup, `npm run ${installScripts.join(" ")}`];
+  const { named } = await reachOf({ clone, tree, commands });
+  const inputs = [...(await clone.entries(tree))].filter(([path]) => shapesInstall(path) || named.has(path));
+  // Native modules are compiled for one version of Node.
+  const machine = [process.version, process.arch];
+  return createHash("sha256")
+    .update(JSON.stringify([setup, machine, inputs]))
+    .digest("hex")
+    .slice(0, 32);
+}
