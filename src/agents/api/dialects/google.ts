@@ -1,0 +1,38 @@
+import { createGoogleGenerativeAI, type GoogleLanguageModelOptions } from "@ai-sdk/google";
+import type { Effort } from "../../../workflow/vocabulary.ts";
+import { type Dialect, FIVE_MINUTES, nearestEffort, thinkingBudget } from "./dialect.ts";
+
+/** The first match holds. Aliases and unknown models get the two levels that every model has. */
+const THINKING_LEVELS: [RegExp, readonly Exclude<Effort, "none">[]][] = [
+  [/^gemini-3-pro/, ["low", "high"]],
+  [/^gemini-3(\.[15])?-flash/, ["minimal", "low", "medium", "high"]],
+  [/^gemini-4-(hydrogen|neon)/, ["low", "medium", "high", "xhigh"]],
+  [/^gemini-[3-9]/, ["low", "medium", "high"]],
+  [/^gemini-(?![12])/, ["low", "high"]],
+];
+
+export function dialect(model: string): Dialect {
+  return {
+    connect: (settings) => createGoogleGenerativeAI(settings)(model),
+    settings: ({ effort, outputLimit }) => ({
+      maxOutputTokens: outputLimit,
+      providerOptions: { google: { thinkingConfig: thinkingConfig(model, effort, outputLimit) } },
+    }),
+    mostOutput: /^gemini-(1|2\.0)/.test(model) ? 8192 : undefined,
+    cacheLifeMs: FIVE_MINUTES,
+    search: {
+      tool: { type: "provider", id: "google.google_search", name: "web_search", args: {} },
+      // Gemini 2 charges for the call. Later models charge for each query, and take no limit on how many they make.
+      ...(model.startsWith("gemini-2") ? { most: 1, usdEach: 0.035 } : { most: 10, usdEach: 0.014 }),
+    },
+  };
+}
+
+function thinkingConfig(model: string, effort: Effort, limit: number): GoogleLanguageModelOptions["thinkingConfig"] {
+  if (model.startsWith("gemini-2.5")) {
+    // Pro cannot stop thinking.
+    return { thinkingBudget: Math.max(thinkingBudget(effort, limit), model.includes("pro") ? 128 : 0) };
+  }
+  const levels = THINKING_LEVELS.find(([pattern]) => pattern.test(model))?.[1];
+  return levels && { thinkingLevel: nearestEffort(effort, levels) };
+}

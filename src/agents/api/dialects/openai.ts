@@ -1,0 +1,43 @@
+import { createOpenAI, type OpenAILanguageModelResponsesOptions } from "@ai-sdk/openai";
+import type { Effort } from "../../../workflow/vocabulary.ts";
+import { type Dialect, FIVE_MINUTES, nearestEffort } from "./dialect.ts";
+
+/** The first match holds. A model that matches nothing does not reason. */
+const EFFORT_LEVELS: [RegExp, readonly Effort[]][] = [
+  [/-chat/, []],
+  [/^gpt-5-pro/, ["high"]],
+  [/^gpt-5\.\d+-pro/, ["medium", "high", "xhigh"]],
+  [/^o\d|^gpt-5(\.1)?-codex(?!-max)/, ["low", "medium", "high"]],
+  [/^gpt-5(-|$)/, ["minimal", "low", "medium", "high"]],
+  [/^gpt-5\.1(?!\d|-codex)/, ["none", "low", "medium", "high"]],
+  [/^gpt-5\.\d+(?!\d|-codex)|^gpt-6-(sol|luna)$|^gpt-6\.1-terra$/, ["none", "low", "medium", "high", "xhigh"]],
+  [/^gpt-[5-9]/, ["low", "medium", "high", "xhigh"]],
+];
+
+export function dialect(model: string): Dialect {
+  const levels = EFFORT_LEVELS.find(([pattern]) => pattern.test(model))?.[1] ?? [];
+  const version = Number(/^gpt-(\d+(\.\d+)?)/.exec(model)?.[1] ?? 0);
+  return {
+    connect: (settings) => createOpenAI(settings).responses(model),
+    settings: ({ effort, outputLimit, cacheKey, searches }) => ({
+      maxOutputTokens: outputLimit,
+      providerOptions: {
+        openai: {
+          store: false,
+          reasoningEffort: nearestEffort(effort, levels),
+          promptCacheKey: cacheKey,
+          maxToolCalls: searches ? 1 : undefined,
+        } satisfies OpenAILanguageModelResponsesOptions,
+      },
+    }),
+    // Strict mode, the default, would make every optional argument required.
+    toolSettings: { strict: false },
+    mostOutput: levels.length > 0 ? undefined : 16_384,
+    cacheLifeMs: version >= 5.6 ? 6 * FIVE_MINUTES : FIVE_MINUTES,
+    search: {
+      tool: { type: "provider", id: "openai.web_search", name: "web_search", args: { searchContextSize: "low" } },
+      most: 1,
+      usdEach: 0.01,
+    },
+  };
+}

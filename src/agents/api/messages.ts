@@ -1,0 +1,108 @@
+import { argumentsId, maskArguments, maskText, resultId } from "../../context/compaction-stubs.ts";
+import type { Conversation, Exchange, Turn } from "./conversation.ts";
+import { repeatWarning } from "./limits.ts";
+import type { Message, ProviderOptions } from "./sdk.ts";
+
+export function userMessage(...texts: (string | undefined)[]): Message & { role: "user" } {
+  return { role: "user", content: texts.flatMap((text) => (text?.trim() ? { type: "text" as const, text } : [])) };
+}
+
+/** The task, which is never compacted. After a summary, the newest follow-up is repeated here word for word. */
+export function openingTexts({ opening, summary, turns, liveFrom }: Conversation): string[] {
+  if (summary === undefined) return [opening.shared, opening.own];
+  const newest = turns.findLastIndex((turn) => turn.followUp !== undefined);
+  return [opening.shared, opening.own, (newest < liveFrom && turns[newest]?.followUp) || "", summary];
+}
+
+export function shownArguments({ call, number }: Exchange, { masked }: Turn): Record<string, unknown> {
+  const input = call.input ?? {};
+  return masked === "all" && call.toolName !== "submit" ? maskArguments(input, argumentsId(number)) : input;
+}
+
+export function shownResult({ result, number }: Exchange, { masked }: Turn): string {
+  if (!result) return "Not run.";
+  return masked ? maskText(result.text, resultId(number)) : result.text + repeatWarning(result.repeats);
+}
+
+/** What the user says after a turn, if anything. */
+export function closingText({ followUp, exchanges, response }: Turn): string | undefined {
+  if (followUp !== undefined || exchanges.length > 0) return followUp;
+  return response.cutOff
+    ? "That was cut off at the output limit. Be briefer, and end with `submit`."
+    : "Go on, or end with `submit`.";
+}
+
+const rendered = new WeakMap<Turn, Message[]>();
+
+/** Masking changes only the text inside calls and results, so pairs, reasoning and signatures stay as they came. */
+export function turnMessages(turn: Turn): Message[] {
+  const known = rendered.get(turn);
+  if (known) return known;
+  const assistant: Message = {
+    role: "assistant",
+    content: turn.response.parts.map((part) => {
+      if (part.type !== "tool-call") return part;
+      const exchange = turn.exchanges.find(({ call }) => call === part);
+      return { ...part, input: exchange && shownArguments(exchange, turn) };
+    }),
+  };
+  const results: Message = {
+    role: "tool",
+    content: turn.exchanges.map((exchange) => ({
+      type: "tool-result",
+      toolCallId: exchange.call.toolCallId,
+      toolName: exchange.call.toolName,
+      output: { type: exchange.result?.failed ? "error-text" : "text", value: shownResult(exchange, turn) },
+    })),
+  };
+  const messages = [assistant, results, userMessage(closingText(turn))].filter(({ content }) => content.length > 0);
+  rendered.set(turn, messages);
+  return messages;
+}
+
+export interface CacheLayout {
+  breakpoint: ProviderOptions;
+  hasSibling: boolean;
+  /** Whether this step is expected to make another call. */
+  goesOn: boolean;
+}
+
+export function promptMessages(conversation: Conversation, layout: CacheLayout | undefined): Message[] {
+  const { opening, turns, liveFrom } = conversation;
+  const system: Message[] = opening.system.trim() ? [{ role: "system", content: opening.system }] : [];
+  const groups = [[...system, userMessage(...openingTexts(conversation))], ...turns.slice(liveFrom).map(turnMessages)];
+  const messages = groups.flat();
+  if (!layout) return messages;
+
+  const endOf = (turn: number) => ({ message: groups.slice(0, turn - liveFrom + 1).flat().length - 1, part: -1 });
+  const afterSystem = system.map(() => ({ message: 0, part: -1 }));
+  const afterShared = opening.shared.trim() ? [{ message: system.length, part: 0 }] : afterSystem;
+  const wanted = layout.goesOn
+    ? [
+        endOf(turns.length),
+        // A breakpoint looks back only 20 blocks, so the prefix that the last call left is named outright.
+        endOf(conversation.cachedUpTo),
+        // The next masking starts here, and everything before it is then still cached.
+        endOf(conversation.wholeFrom),
+        ...afterShared,
+        ...afterSystem,
+      ]
+    : layout.hasSibling
+      ? afterShared
+      : [];
+  const places = new Map(wanted.map((place) => [`${place.message} ${place.part}`, place]));
+  for (const { message, part } of [...places.values()].slice(0, MOST_BREAKPOINTS)) {
+    const unmarked = messages[message];
+    if (unmarked) messages[message] = withBreakpoint(unmarked, part, layout.breakpoint);
+  }
+  return messages;
+}
+
+const MOST_BREAKPOINTS = 4;
+
+function withBreakpoint(message: Message, at: number, providerOptions: ProviderOptions): Message {
+  const marked = structuredClone(message);
+  const target = marked.role === "system" ? marked : marked.content.at(at);
+  if (target) target.providerOptions = providerOptions;
+  return marked;
+}

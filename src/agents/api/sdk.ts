@@ -1,0 +1,13 @@
+import type { OpenAICompatibleProvider } from "@ai-sdk/openai-compatible";
+
+/**
+ * The AI SDK's provider interface. The loop calls it directly, below `streamText`, which would add a retry layer and
+ * a tool loop that are both ours to run.
+ */
+export type LanguageModel = ReturnType<OpenAICompatibleProvider["chatModel"]>;
+export type CallOptions = Parameters<LanguageModel["doStream"]>[0];
+export type Message = CallOptions["prompt"][number];
+export type ToolDefinition = NonNullable<CallOptions["tools"]>[number];
+export type ProviderOptions = NonNullable<CallOptions["providerOptions"]>;
+export type Stream = Awaited<ReturnType<LanguageModel["doStream"]>>["stream"];
+export type Finish = Extract<Stream extends ReadableStream<infer Part> ? Part : never, { type: "finish" }>;
