@@ -1,11 +1,20 @@
-import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
-import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../config/env.ts";
-import type { Config } from "../config/schema.ts";
-import type { Workspace } from "../config/workspace.ts";
 import { JobError } from "../workflow/failure.ts";
-import { startError } from "./spawn.ts";
+import { pnpmEnv } from "./caches.ts";
+import { destinations } from "./destinations.ts";
+import { allowedEnv, pick } from "./environment.ts";
+import { createExecutor } from "./executor.ts";
+import { splitLines } from "./lines.ts";
+import { keepEnds } from "./output.ts";
+import { findProgram, isWithin } from "./paths.ts";
+import { createPolicy, type Policy, type ShellOptions } from "./policy.ts";
+import { secretPaths } from "./secrets.ts";
+import { missingProgram } from "./spawn.ts";
+import { programPaths } from "./toolchains.ts";
+
+const DEFAULT_OUTPUT_BYTES = 1024 * 1024;
+/** Linux takes at most 128 KiB in one argument. */
+const MAX_COMMAND_BYTES = 120 * 1024;
 
 export interface CommandOptions {
   command: string;
@@ -35,7 +44,10 @@ export interface StreamOptions {
   idleMs: number;
   signal: AbortSignal;
   onLine(line: string): void;
-  /** Confines the files that the program sees. `readable` lists exceptions to `hidden`. The network is left alone. */
+  /**
+   * Shows the program the files that a command sees, plus these and its own installation. `cwd` is read-only unless it
+   * is listed, and paths that do not exist are skipped. The network is left alone. Ignored with the sandbox off.
+   */
   confine?: { writable: readonly string[]; readable: readonly string[] };
 }
 
@@ -52,79 +64,105 @@ export interface Shell {
   /** An agent CLI, with its standard output by line. */
   stream(options: StreamOptions): Promise<StreamResult>;
   readonly enabled: boolean;
-  /** Absolute paths that agents must not read. */
+  /** Absolute paths that agents must not read, for a CLI's own sandbox. None holds a worktree. */
   readonly hidden: readonly string[];
+  /** The folders besides the worktree that commands must be able to write: the package caches. */
+  readonly caches: readonly string[];
+  /** Whether a CLI's own sandbox can start inside `confine`. On macOS it cannot. */
+  readonly nests: boolean;
   /** The allowlisted environment. */
   readonly env: Env;
+  /** Ends whatever is still running. */
   close(): Promise<void>;
 }
 
-export function openShell(options: {
-  settings: Config["sandbox"];
-  env: Env;
-  workspace: Workspace;
-  /** The user's checkout. */
-  repository: string;
-  /** The runtime's clone. */
-  readable: readonly string[];
-}): Shell {
-  const names = ["PATH", "HOME", "LANG", ...options.settings.env];
-  const env = { ...Object.fromEntries(names.map((name) => [name, options.env[name]])), CI: "true", NO_COLOR: "1" };
-  return {
-    enabled: options.settings.enabled,
-    hidden: [options.workspace.root, options.repository],
-    env,
-    async run({ command, cwd, timeoutMs, signal }) {
-      if (options.settings.enabled) throw new JobError("setup", "The sandbox is not available. Pass --no-sandbox.");
-      const start = performance.now();
-      let output = "";
-      const { ended, exitCode } = await stream({
-        ...{ file: "/bin/sh", args: ["-c", `exec 2>&1\n${command}`], cwd, env, input: "", signal },
-        ...{ idleMs: timeoutMs, totalMs: timeoutMs },
-        onLine(line) {
-          output += `${stripVTControlCharacters(line)}\n`;
-        },
-      });
-      return { ended: ended === "idle" ? "timed_out" : ended, exitCode, output, ms: performance.now() - start };
-    },
-    stream,
-    async close() {},
-  };
-}
+export function openShell(options: ShellOptions): Shell {
+  const { settings, env, workspace, repository } = options;
+  const { enabled } = settings;
+  let created: Policy | undefined;
+  const policy = () => (created ??= createPolicy(options));
+  const commandEnv = () => (enabled ? policy().env : { ...allowedEnv(env, false), ...pick(env, settings.env) });
+  const executor = createExecutor(options);
 
-function stream(options: StreamOptions & { totalMs?: number }): Promise<StreamResult> {
-  const { file, args, cwd, env, signal } = options;
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const child = spawn(file, args, { cwd, env, detached: true });
-    child.on("error", (error) => reject(new JobError("setup", startError(error, options).message)));
-    const { pid } = child;
-    if (pid === undefined) return;
-    let idle = false;
-    let stderr = "";
-    const end = () => {
-      try {
-        process.kill(-pid, "SIGKILL");
-      } catch {}
+  async function run(request: CommandOptions): Promise<CommandResult> {
+    const { command, cwd, access, network, signal } = request;
+    const start = performance.now();
+    if (command.includes("\0") || Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+      const output = `Not run: a command may have at most ${MAX_COMMAND_BYTES} bytes, and no NUL character.\n`;
+      return { ended: "exited", exitCode: 126, output, ms: 0 };
+    }
+    const output = keepEnds(request.maxBytes ?? DEFAULT_OUTPUT_BYTES);
+    const { ended, exitCode, blocked } = await executor.execute(
+      () => ({
+        program: [findProgram("bash", env) ?? "/bin/sh", "-c", "--", command],
+        cwd,
+        env: enabled ? { ...pnpmEnv(policy().cacheDir, cwd), ...commandEnv() } : commandEnv(),
+        mergeOutput: true,
+        watchdog: { kind: "total", ms: request.timeoutMs },
+        onOutput: output.add,
+        confine: enabled
+          ? {
+              view: policy().view({ cwd, programs: [], readable: [], writable: access === "write" ? [cwd] : [] }),
+              network: destinations(settings, network && policy().registryText),
+            }
+          : undefined,
+      }),
+      signal,
+    );
+    const hint = `\nThe sandbox blocked ${blocked.join(", ")}. The owner can allow a host in sandbox.hosts.\n`;
+    return {
+      ended: ended === "watchdog" ? "timed_out" : ended,
+      exitCode,
+      output: output.text() + (blocked.length > 0 && exitCode !== 0 ? hint : ""),
+      ms: Math.round(performance.now() - start),
     };
-    const timer = setTimeout(() => {
-      idle = true;
-      end();
-    }, options.idleMs);
-    signal.addEventListener("abort", end);
-    child.stdin.on("error", () => {}).end(options.input);
-    child.stderr.on("data", (chunk) => {
-      stderr = (stderr + chunk).slice(-8192);
-    });
-    createInterface({ input: child.stdout }).on("line", (line) => {
-      if (options.totalMs === undefined) timer.refresh();
-      options.onLine(line);
-    });
-    child.on("exit", end).on("close", (exitCode) => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", end);
-      if (signal.aborted) reject(signal.reason);
-      else resolve({ ended: idle ? "idle" : exitCode === null ? "killed" : "exited", exitCode, stderr });
-    });
-  });
+  }
+
+  async function stream(request: StreamOptions): Promise<StreamResult> {
+    const { cwd, input, confine, signal } = request;
+    const file = findProgram(request.file, request.env);
+    if (file === undefined) throw new JobError("setup", missingProgram(request.file));
+    const lines = splitLines(request.onLine);
+    const { ended, exitCode, stderr } = await executor.execute(
+      () => ({
+        program: [file, ...request.args],
+        cwd,
+        env: request.env,
+        input,
+        mergeOutput: false,
+        watchdog: { kind: "idle", ms: request.idleMs },
+        onOutput: lines.add,
+        confine:
+          enabled && confine
+            ? { view: policy().view({ ...confine, cwd, programs: programPaths(file, env) }), network: "open" }
+            : undefined,
+      }),
+      signal,
+    );
+    lines.end();
+    return { ended: ended === "watchdog" ? "idle" : ended, exitCode, stderr };
+  }
+
+  return {
+    run,
+    stream,
+    enabled,
+    nests: process.platform === "linux",
+    get hidden() {
+      const paths = [
+        repository,
+        workspace.root,
+        workspace.machineDir,
+        ...secretPaths(env, [repository, workspace.root]),
+      ];
+      return [...new Set(paths)].filter((path) => !isWithin(workspace.stateDir, path));
+    },
+    get caches() {
+      return enabled ? [policy().cacheDir] : [];
+    },
+    get env() {
+      return commandEnv();
+    },
+    close: executor.close,
+  };
 }

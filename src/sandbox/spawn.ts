@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import type { Env } from "../config/env.ts";
 import { hasCode, messageOf, TightshipError, UsageError } from "../errors.ts";
 
-const defaultMaxBytes = 256 * 1024 * 1024;
+const DEFAULT_MAX_BYTES = 256 * 1024 * 1024;
 
 export interface ProgramResult {
   /** Null when a signal ended the program, as after its timeout or past `maxBytes`. */
@@ -26,7 +26,7 @@ export function runProgram(options: {
   timeoutMs?: number;
   maxBytes?: number;
 }): Promise<ProgramResult> {
-  const { file, args, cwd, env, input, signal, timeoutMs, maxBytes = defaultMaxBytes } = options;
+  const { file, args, cwd, env, input, signal, timeoutMs, maxBytes = DEFAULT_MAX_BYTES } = options;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const child = spawn(file, args, { cwd, env });
@@ -74,7 +74,11 @@ export function startError(error: unknown, { file, cwd }: { file: string; cwd?: 
     return new TightshipError(`Cannot run ${file}: the folder ${cwd} does not exist.`, { cause: error });
   }
   if (hasCode(error, "ENOENT")) {
-    return new UsageError(`${file} was not found. Install it, or add its folder to PATH.`, { cause: error });
+    return new UsageError(missingProgram(file), { cause: error });
   }
   return new TightshipError(`Cannot run ${file}: ${messageOf(error)}`, { cause: error });
+}
+
+export function missingProgram(file: string): string {
+  return `${file} was not found. Install it, or add its folder to PATH.`;
 }

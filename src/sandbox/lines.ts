@@ -1,0 +1,33 @@
+const MAX_LINE_BYTES = 32 * 1024 * 1024;
+const NEWLINE = 10;
+
+/** Splits bytes into lines. Unlike `node:readline` it holds no endless line: one past 32 MiB is skipped. */
+export function splitLines(onLine: (line: string) => void): { add(chunk: Buffer): void; end(): void } {
+  let parts: Buffer[] = [];
+  let size = 0;
+  const hold = (part: Buffer) => {
+    size += part.length;
+    if (size > MAX_LINE_BYTES) parts = [];
+    else parts.push(part);
+  };
+  const emit = () => {
+    const line = size > MAX_LINE_BYTES ? undefined : Buffer.concat(parts).toString().replace(/\r$/, "");
+    parts = [];
+    size = 0;
+    if (line !== undefined) onLine(line);
+  };
+  return {
+    add(chunk) {
+      let from = 0;
+      for (let to = chunk.indexOf(NEWLINE); to !== -1; to = chunk.indexOf(NEWLINE, from)) {
+        hold(chunk.subarray(from, to));
+        emit();
+        from = to + 1;
+      }
+      hold(chunk.subarray(from));
+    },
+    end() {
+      if (size > 0) emit();
+    },
+  };
+}
