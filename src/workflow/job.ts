@@ -1,0 +1,112 @@
+import type { FileChange, Gate, GateRun, GuardedChange } from "./evidence.ts";
+import type { Report } from "./lane.ts";
+import type { Build, Evidence, Finding, Plan, PlannedTodo, Research, RoleReport, Verdict } from "./results.ts";
+import type { Level, StepName } from "./vocabulary.ts";
+
+/** Which of the work's worktrees a job uses, and what it must hold. */
+export interface Place {
+  slot: number;
+  /** The commit that the todo builds on. */
+  base: string;
+  tree: string;
+}
+
+/** Why a todo went back to its developer. */
+export type Setback =
+  | { cause: "red_gate" | "red_merge"; run: GateRun }
+  | { cause: "guard"; changes: GuardedChange[] }
+  | { cause: "conflict"; paths: string[] }
+  | { cause: "no_change" | "unfinished" | "review" | "qa" | "reopened" };
+
+/** The facts that a step is told. `context/` turns them into text. */
+export interface Brief {
+  task: string;
+  /** What the step is for, where one step name has several uses. */
+  purpose?: "guard" | "rescope" | "outside_research" | "qa_with_review";
+  history: Report[];
+  baseline?: GateRun;
+  /** The draft for an advisor or planner, and the todo's neighbours for a developer. */
+  plan?: PlannedTodo[];
+  todo?: PlannedTodo & { number: number };
+  setback?: Setback;
+  findings?: Finding[];
+  evidence?: Evidence[];
+  gates?: GateRun;
+  guarded?: GuardedChange[];
+}
+
+/** The kind of result that each step returns. */
+export const STEP_RESULTS = {
+  research_initial: "research",
+  planner_draft: "plan",
+  designer_advisory: "advice",
+  architect_advisory: "advice",
+  planner_finalize: "plan",
+  architect_guidance: "advice",
+  developer_build: "build",
+  developer_revision: "build",
+  architect_review: "verdict",
+  qa_validation: "verdict",
+} as const satisfies Record<StepName, JobResult["type"]>;
+
+export interface StepSpec {
+  type: "step";
+  step: StepName;
+  place: Place;
+  brief: Brief;
+  risk: Level;
+  /** Revisions so far, which move the developer up a class. */
+  failedAttempts: number;
+}
+
+export type JobSpec =
+  | StepSpec
+  | { type: "baseline"; slot: number; base: string }
+  | { type: "gates"; place: Place; planned: string[]; conflicts: string[] }
+  | { type: "merge"; base: string; tree: string; onto: string }
+  | { type: "commit"; tree: string; parent: string; message: string; todo: number; gates: string[] }
+  | { type: "deliver"; commit: string; branch: string };
+
+export type JobResult =
+  | { type: "baseline"; run: GateRun; detected: Gate[]; byProducts: string[] }
+  | { type: "research"; report: Research }
+  | { type: "plan"; report: Plan }
+  | { type: "advice"; report: RoleReport }
+  | { type: "build"; report: Build; tree: string }
+  | { type: "verdict"; report: Verdict }
+  | {
+      type: "gates";
+      run: GateRun;
+      byProducts: string[];
+      changes: FileChange[];
+      guarded: GuardedChange[];
+      /** The conflicted files that still hold markers. */
+      unresolved: string[];
+    }
+  | { type: "merge"; tree: string; conflicts: string[] }
+  | { type: "commit"; commit: string }
+  | {
+      type: "deliver";
+      branch: string;
+      /** Under `delivery: merge`, whether the user's own branch moved too. */
+      merge?: { merged: true } | { merged: false; reason: string };
+    };
+
+export interface Job {
+  /** `WORK/LANE/TURN`. The same state always gives the same id. */
+  id: string;
+  /** `base`, `plan`, `deliver` or a todo's number. */
+  lane: string;
+  spec: JobSpec;
+}
+
+/** The name that users see for a job. */
+export function jobName(spec: JobSpec): string {
+  return spec.type === "step" ? spec.step : spec.type;
+}
+
+/** A result is always of the kind that its job asked for, so anything else is a fault of the runtime. */
+export function expectResult<Type extends JobResult["type"]>(result: JobResult, type: Type) {
+  if (result.type !== type) throw new Error(`Expected a ${type} result, and got ${result.type}`);
+  return result as Extract<JobResult, { type: Type }>;
+}

@@ -1,0 +1,147 @@
+import { afterBoardJob, type Board, boardJob, unblockTodo } from "./board.ts";
+import type { Gate, GateRun } from "./evidence.ts";
+import { type Brief, expectResult, type Job, type JobResult, type JobSpec } from "./job.ts";
+import { type Block, type Lane, newLane, stopsEverything, unblock } from "./lane.ts";
+import {
+  afterPlanningJob,
+  newPlanning,
+  type Planning,
+  planningJob,
+  skipResearch,
+  unblockPlanning,
+} from "./planning.ts";
+import type { JobEvent, Target, WorkBase, WorkEvent } from "./work.ts";
+
+/** baseline -> planning -> board -> delivery: the part that requests and sprints have in common. */
+export interface Pipeline extends WorkBase {
+  target: Target;
+  baseline: Lane & { run?: GateRun };
+  /** The gates found at the base commit, which later trees cannot take away. */
+  detected: Gate[];
+  /** What set-up and gates leave behind, which no snapshot holds. */
+  byProducts: string[];
+  planning: Planning;
+  board: Board;
+  delivery: Lane & Omit<Extract<JobResult, { type: "deliver" }>, "type"> & { commit?: string };
+}
+
+export function newPipeline(start: WorkBase & { target: Target; branch: string; research: boolean }): Pipeline {
+  const { branch, research, ...base } = start;
+  return {
+    ...base,
+    baseline: newLane(),
+    detected: [],
+    byProducts: [],
+    planning: newPlanning(research),
+    board: { todos: [], head: { commit: base.target.base, tree: "" } },
+    delivery: { ...newLane(), branch },
+  };
+}
+
+export function pipelineJobs(work: Pipeline, facts: Omit<Brief, "history">): Job[] {
+  const { baseline, planning, board, delivery } = work;
+  const job = (name: string, lane: Lane, spec: JobSpec | undefined): Job[] =>
+    spec && !lane.blocked ? [{ id: `${work.id}/${name}/${lane.turn}`, lane: name, spec }] : [];
+  const landed = board.head.commit !== (delivery.commit ?? work.target.base);
+  const commit = board.head.commit;
+  // A commit that has passed everything is delivered even after a halt, so that the record and the branch agree.
+  const deliver = landed
+    ? job(`deliver-${commit.slice(0, 8)}`, delivery, { type: "deliver", commit, branch: delivery.branch })
+    : [];
+  if (work.halted) return deliver;
+  if (!baseline.run) return job("base", baseline, { type: "baseline", slot: 1, base: work.target.base });
+
+  const red = baseline.run.passed || commit !== work.target.base ? undefined : baseline.run;
+  const shared = { ...facts, baseline: red };
+  // The first plan is made in the baseline's worktree, which then goes to the first todo.
+  const place = { slot: board.todos.length === 0 ? 1 : 0, base: commit, tree: board.head.tree };
+  return [
+    ...job("plan", planning, planningJob(planning, place, shared)),
+    ...board.todos.flatMap((todo) =>
+      job(String(todo.number), todo, boardJob(board, todo, { ...shared, history: planning.history }, work.policy)),
+    ),
+    ...deliver,
+  ];
+}
+
+export function applyToPipeline(work: Pipeline, event: WorkEvent, jobs: readonly Job[]): void {
+  switch (event.type) {
+    case "job_done":
+    case "job_failed": {
+      const job = jobs.find(({ id }) => id === event.job);
+      if (job) afterJob(work, job, event);
+      return;
+    }
+    case "resume":
+      if (work.halted === "cancelled") return;
+      delete work.halted;
+      Object.assign(work, event.terms);
+      unblock(work.baseline, undefined);
+      unblock(work.delivery, undefined);
+      unblockPlanning(work.planning, event.answer);
+      for (const todo of work.board.todos) unblockTodo(todo, event.answer);
+      return;
+    case "interrupt":
+      work.halted ??= "interrupted";
+      return;
+    case "cancel":
+      work.halted = "cancelled";
+      return;
+  }
+}
+
+function afterJob(work: Pipeline, { lane: name, spec }: Job, event: JobEvent): void {
+  const todo = work.board.todos[Number(name) - 1];
+  const lane = todo ?? (name === "base" ? work.baseline : name === "plan" ? work.planning : work.delivery);
+  if (event.type === "job_failed") {
+    const researching = spec.type === "step" && spec.step === "research_initial";
+    if (researching && !stopsEverything(event.failure)) skipResearch(work.planning, event.failure.message);
+    else lane.blocked = event.failure;
+    if (todo?.stage === "build" && event.tree) todo.tree = event.tree;
+    return;
+  }
+  const { result } = event;
+  lane.turn++;
+  if ("byProducts" in result) work.byProducts = [...new Set([...work.byProducts, ...result.byProducts])];
+  if (todo) afterBoardJob(work.board, todo, result, work.policy);
+  else if (spec.type === "baseline") {
+    const { run, detected } = expectResult(result, "baseline");
+    work.baseline.run = run;
+    work.detected = detected;
+    work.board.head.tree = run.tree;
+  } else if (spec.type === "deliver") {
+    const { branch, merge } = expectResult(result, "deliver");
+    Object.assign(work.delivery, { branch, merge, commit: spec.commit });
+  } else afterPlanningJob(work.planning, result, work.policy);
+}
+
+export function hasBlockedRole(work: Pipeline): boolean {
+  return [work.planning, ...work.board.todos].some((lane) => lane.blocked !== undefined);
+}
+
+/** The block that the owner should hear of first: one that stops everything, else the earliest. */
+export function firstBlock(work: Pipeline): Block | undefined {
+  const several = work.board.todos.length > 1;
+  const blocks = [
+    ...[work.baseline, work.planning, work.delivery].flatMap((lane) => lane.blocked ?? []),
+    ...work.board.todos.flatMap(({ blocked, number }) =>
+      blocked ? { ...blocked, message: several ? `Todo ${number}: ${blocked.message}` : blocked.message } : [],
+    ),
+  ];
+  return blocks.find(stopsEverything) ?? blocks[0];
+}
+
+/** What the owner must know of delivered work before trusting it. */
+export function caveats(work: Pipeline): string[] {
+  const done = work.board.todos.filter((todo) => todo.commit !== undefined);
+  const { merge } = work.delivery;
+  const notes = done.flatMap((todo) => [
+    ...(todo.gates?.results.length === 0 ? ["No tests ran: the repository has no gate. Name one with --gate."] : []),
+    ...(todo.gates?.results ?? [])
+      .filter((result) => result.status !== "passed")
+      .map((result) => `The advisory gate \`${result.command}\` did not pass.`),
+    ...todo.flakes.map((command) => `\`${command}\` is flaky: it failed, then passed on the same tree.`),
+    ...todo.guarded.map((change) => `${change.path}: ${change.reason}, which the plan allows.`),
+  ]);
+  return [...new Set(notes), ...(merge && !merge.merged ? [`Not merged into your branch: ${merge.reason}`] : [])];
+}

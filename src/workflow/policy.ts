@@ -1,0 +1,9 @@
+import type { Route, Stance } from "./vocabulary.ts";
+
+/** The stance's route and the config's limits, fixed when work starts or resumes. */
+export interface Policy {
+  stance: Stance;
+  route: Route;
+  limits: { advisories: number; revisions: number; reopens: number };
+  parallel: number;
+}

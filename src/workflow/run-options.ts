@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { STANCES } from "./vocabulary.ts";
+
+/** What the owner asked for with one piece of work. It outranks the config, and `resume` keeps it. */
+export const runOptionsSchema = z.object({
+  stance: z.enum(STANCES).optional(),
+  cap: z.number().nonnegative().optional(),
+  model: z.string().min(1).optional(),
+  gates: z.array(z.string().min(1)).optional(),
+  setup: z.array(z.string().min(1)).optional(),
+  stepTimeout: z.number().positive().optional(),
+  sandbox: z.boolean().optional(),
+  parallel: z.int().positive().optional(),
+});
+
+export type RunOptions = z.output<typeof runOptionsSchema>;
