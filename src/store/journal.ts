@@ -1,0 +1,35 @@
+import type { Store } from "./database.ts";
+
+export interface SessionKey {
+  work: string;
+  session: string;
+}
+
+export function readJournal(store: Store, key: SessionKey): unknown[] {
+  return store
+    .all<{ entry: string }>(
+      "SELECT entry FROM journal WHERE work = ? AND session = ? ORDER BY position",
+      key.work,
+      key.session,
+    )
+    .map((row) => JSON.parse(row.entry));
+}
+
+function journalLength(store: Store, key: SessionKey): number {
+  const sql = "SELECT max(position) AS last FROM journal WHERE work = ? AND session = ?";
+  return store.get<{ last: number | null }>(sql, key.work, key.session)?.last ?? 0;
+}
+
+export function appendJournal(store: Store, key: SessionKey, entries: readonly unknown[]): void {
+  store.transaction(() => {
+    let position = journalLength(store, key);
+    for (const entry of entries) {
+      store.run("INSERT INTO journal VALUES (?, ?, ?, ?)", key.work, key.session, ++position, JSON.stringify(entry));
+    }
+  });
+}
+
+/** Journals hold source code, so they go as soon as the work can no longer be resumed. */
+export function pruneJournals(store: Store, work: string): void {
+  store.run("DELETE FROM journal WHERE work = ?", work);
+}

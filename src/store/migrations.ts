@@ -1,0 +1,106 @@
+/** The database's `user_version` is the number of these that it has had. A released one never changes. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE work (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    kind TEXT NOT NULL,
+    title TEXT NOT NULL,
+    status TEXT NOT NULL,
+    cause TEXT,
+    reason TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    version INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX work_by_status ON work (status, kind);
+  CREATE INDEX work_by_kind ON work (kind);
+
+  -- Apart from its row, so that listing work never reads it.
+  CREATE TABLE work_state (id TEXT PRIMARY KEY REFERENCES work (id), state TEXT NOT NULL) STRICT;
+
+  CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    work TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    data TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX events_by_work ON events (work);
+
+  CREATE TABLE jobs (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    work TEXT NOT NULL,
+    todo INTEGER,
+    name TEXT NOT NULL,
+    role TEXT,
+    model TEXT,
+    status TEXT NOT NULL,
+    lease INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    ms INTEGER NOT NULL DEFAULT 0,
+    waited_ms INTEGER NOT NULL DEFAULT 0,
+    outcome TEXT NOT NULL DEFAULT '',
+    summary TEXT NOT NULL DEFAULT ''
+  ) STRICT;
+  CREATE INDEX jobs_by_work ON jobs (work);
+  CREATE INDEX jobs_by_time ON jobs (started_at);
+  CREATE INDEX jobs_running ON jobs (work) WHERE status = 'running';
+
+  CREATE TABLE journal (
+    work TEXT NOT NULL,
+    session TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    entry TEXT NOT NULL,
+    PRIMARY KEY (work, session, position)
+  ) STRICT;
+
+  CREATE TABLE ledger (
+    id INTEGER PRIMARY KEY,
+    key TEXT UNIQUE,
+    at INTEGER NOT NULL,
+    day TEXT NOT NULL,
+    work TEXT NOT NULL,
+    job TEXT NOT NULL,
+    session TEXT NOT NULL,
+    todo INTEGER,
+    step TEXT NOT NULL,
+    role TEXT NOT NULL,
+    model TEXT NOT NULL,
+    backend TEXT NOT NULL,
+    class TEXT NOT NULL,
+    effort TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    subscription INTEGER NOT NULL,
+    tools_offered TEXT NOT NULL,
+    status TEXT NOT NULL,
+    charged_usd REAL NOT NULL,
+    charged_tokens INTEGER NOT NULL,
+    price TEXT,
+    usd REAL,
+    ms INTEGER,
+    input INTEGER,
+    cache_read INTEGER,
+    cache_write INTEGER,
+    output INTEGER,
+    reasoning INTEGER,
+    tools_called TEXT
+  ) STRICT;
+  CREATE INDEX ledger_by_work ON ledger (work, job);
+  CREATE INDEX ledger_by_time ON ledger (at);
+  CREATE INDEX ledger_reserved ON ledger (day) WHERE status = 'reserved';
+
+  -- Running totals, so that the day cap costs the same to check on the thousandth call as on the first.
+  CREATE TABLE day_totals (
+    day TEXT NOT NULL,
+    subscription INTEGER NOT NULL,
+    settled_usd REAL NOT NULL,
+    PRIMARY KEY (day, subscription)
+  ) STRICT;
+  CREATE TRIGGER ledger_settled AFTER UPDATE OF status ON ledger WHEN old.status = 'reserved' BEGIN
+    INSERT INTO day_totals VALUES (new.day, new.subscription, new.charged_usd)
+    ON CONFLICT DO UPDATE SET settled_usd = settled_usd + excluded.settled_usd;
+  END;
+  `,
+];
