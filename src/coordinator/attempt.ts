@@ -1,0 +1,91 @@
+import { withOptions } from "../config/with-options.ts";
+import type { JobHost, JobOrder, RunJob } from "../steps/order.ts";
+import { findJob, holdsLease, type JobRow, leaseJob } from "../store/jobs.ts";
+import { appendJournal, readJournal } from "../store/journal.ts";
+import { abandonCalls, spendOf } from "../store/ledger.ts";
+import { JobError } from "../workflow/failure.ts";
+import { type Job, jobName } from "../workflow/job.ts";
+import type { Work } from "../workflow/machines.ts";
+import { budgetFor } from "./budget.ts";
+import { castJob } from "./lineup.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Settings } from "./settings.ts";
+
+/** A job that calls no model runs commands that each have their own timeout, so its own is only a backstop. */
+const COMMANDS_PER_JOB = 20;
+
+export interface Assignment {
+  job: Job;
+  work(): Work;
+  signal: AbortSignal;
+  onWait(ms: number): void;
+}
+
+/** Runs a job once, under a new lease and a timeout. */
+export async function attempt(
+  runtime: Runtime,
+  assignment: Assignment,
+  settings: Settings,
+): Promise<Awaited<ReturnType<RunJob>> & { progressed: boolean }> {
+  const { store, workspace } = runtime;
+  const { job } = assignment;
+  const work = assignment.work();
+  const config = withOptions(settings.config, work.options);
+  const agent = castJob(store, work, job, config);
+  const todo = Number(job.lane) || null;
+  const name = jobName(job.spec);
+  const row = { id: job.id, work: work.id, todo, name, role: agent?.role ?? null, model: agent?.model.id ?? null };
+  const lease = leaseJob(store, row, runtime.clock.now());
+  runtime.publish({ type: "job_started", work: work.id, job: findJob(store, job.id) as JobRow });
+
+  const seconds = agent ? config.limits.step_seconds : Math.max(config.limits.gate_seconds, 60) * COMMANDS_PER_JOB;
+  const stop = new AbortController();
+  const timeout = new JobError(
+    "timeout",
+    `${name} did not finish within ${seconds} s. Allow it longer with --step-timeout.`,
+  );
+  const timer = setTimeout(() => stop.abort(timeout), Math.min(seconds * 1000, 2 ** 31 - 1));
+  const forward = () => stop.abort(assignment.signal.reason);
+  assignment.signal.addEventListener("abort", forward);
+
+  const key = { work: work.id, session: agent?.session ?? job.id };
+  const assertLease = () => {
+    if (!holdsLease(store, job.id, lease)) throw new JobError("internal", `A later attempt has taken over ${job.id}.`);
+  };
+  const append = (entries: readonly unknown[]) => appendJournal(store, key, entries);
+  const host: JobHost = {
+    workspace,
+    config,
+    env: settings.env,
+    signal: stop.signal,
+    report: (activity) => runtime.publish({ type: "activity", work: work.id, job: job.id, activity }),
+    journal: {
+      read: async () => readJournal(store, key),
+      async append(...entries) {
+        assertLease();
+        append(entries);
+      },
+    },
+    budget: budgetFor(runtime, {
+      ...assignment,
+      ...{ job: job.id, session: key.session, todo, step: name, role: agent?.role ?? "" },
+      ...{ config, signal: stop.signal, assertLease, appendJournal: append },
+    }),
+  };
+  const { id, target, detected, byProducts } = work;
+  const order: JobOrder = { job, work: { id, target, detected, byProducts }, agent };
+  const before = measuredCalls(store, work.id, job.id);
+  try {
+    const event = await runtime.runJob(order, host);
+    return { ...event, progressed: event.type === "job_failed" && measuredCalls(store, work.id, job.id) > before };
+  } finally {
+    clearTimeout(timer);
+    assignment.signal.removeEventListener("abort", forward);
+    if (agent) abandonCalls(store, job.id);
+  }
+}
+
+function measuredCalls(store: Runtime["store"], work: string, job: string): number {
+  const { calls, unmeasured } = spendOf(store, { work, job });
+  return calls - unmeasured;
+}

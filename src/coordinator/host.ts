@@ -1,0 +1,124 @@
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
+import type { Workspace } from "../config/workspace.ts";
+import { messageOf, TightshipError } from "../errors.ts";
+import { tryLock } from "../store/lock.ts";
+import { type Coordinator, type CoordinatorOptions, openCoordinator } from "./coordinator.ts";
+import { addressFile, type ClientMessage, readLines, writeLine } from "./wire.ts";
+
+const SOCKET_FOLDER = "tightship-socket-";
+/** A viewer that is this far behind misses activity, and one that is far further behind is dropped. */
+const BEHIND_BYTES = 1 << 20;
+const HOPELESS_BYTES = 16 << 20;
+
+export interface Host {
+  coordinator: Coordinator;
+  /** Resolves when the lock has been released, and rejects if a fault was the reason. */
+  done: Promise<void>;
+  stop(): void;
+}
+
+/**
+ * Takes the workspace lock and serves the socket, or returns undefined if another process has it.
+ * Unless it is the daemon, it stops once it has no work and no client.
+ */
+export async function tryHost(
+  options: Omit<CoordinatorOptions, "onFault"> & { daemon: boolean },
+): Promise<Host | undefined> {
+  const { workspace, daemon } = options;
+  const lock = tryLock(workspace);
+  if (!lock) return undefined;
+  const stopping = new AbortController();
+  const stopped = once(stopping.signal, "abort");
+  let fault: unknown;
+  const onFault = (error: unknown) => {
+    fault ??= error;
+    stopping.abort();
+  };
+  const coordinator = await openCoordinator({ ...options, onFault }).catch((error) => {
+    lock.release();
+    throw error;
+  });
+
+  const clients = new Set<Socket>();
+  let commands = 0;
+  const stopIfIdle = () => {
+    if (!daemon && clients.size + commands + coordinator.scheduler.active().length === 0) stopping.abort();
+  };
+  const server = createServer((socket) => {
+    if (stopping.signal.aborted) return void socket.destroy();
+    clients.add(socket);
+    socket.on("error", () => {});
+    socket.on("close", () => {
+      clients.delete(socket);
+      stopIfIdle();
+    });
+    writeLine(socket, {
+      type: "hello",
+      version: manifest.version,
+      pid: process.pid,
+      daemon,
+      active: coordinator.scheduler.active(),
+    });
+    readLines<ClientMessage>(socket, async (message) => {
+      commands++;
+      await answer(coordinator, socket, message);
+      commands--;
+      stopIfIdle();
+    });
+  });
+  coordinator.runtime.subscribe((update) => {
+    for (const socket of clients) {
+      if (socket.writableLength > HOPELESS_BYTES) socket.destroy();
+      else if (update.type !== "activity" || socket.writableLength < BEHIND_BYTES)
+        writeLine(socket, { type: "update", update });
+    }
+    if (update.type === "settled") queueMicrotask(stopIfIdle);
+  });
+
+  const done = stopped.then(async () => {
+    server.close();
+    await coordinator.close();
+    for (const socket of clients) socket.destroySoon();
+    removeSocket(workspace);
+    lock.release();
+    if (fault) throw fault;
+  });
+  try {
+    removeSocket(workspace);
+    const path = join(mkdtempSync(join(tmpdir(), SOCKET_FOLDER)), "s");
+    await once(server.listen(path), "listening");
+    writeFileSync(addressFile(workspace), path);
+  } catch (error) {
+    onFault(error);
+    await done;
+  }
+  return { coordinator, done, stop: () => stopping.abort() };
+}
+
+async function answer(coordinator: Coordinator, socket: Socket, { id, command, env }: ClientMessage): Promise<void> {
+  try {
+    const receipt = await coordinator.command(command, env);
+    const settled = receipt.work === undefined || !coordinator.scheduler.active().includes(receipt.work);
+    writeLine(socket, { type: "receipt", id, receipt, settled });
+  } catch (error) {
+    writeLine(socket, {
+      type: "error",
+      id,
+      message: messageOf(error),
+      exitCode: error instanceof TightshipError ? error.exitCode : 1,
+    });
+  }
+}
+
+function removeSocket(workspace: Workspace): void {
+  const file = addressFile(workspace);
+  if (!existsSync(file)) return;
+  const folder = dirname(readFileSync(file, "utf8"));
+  if (basename(folder).startsWith(SOCKET_FOLDER)) rmSync(folder, { recursive: true, force: true });
+  rmSync(file);
+}

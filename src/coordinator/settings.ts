@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { type Env, loadEnv } from "../config/env.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../config/workspace.ts";
+import { messageOf } from "../errors.ts";
+import { isTracked } from "../repo/checkout.ts";
+
+export interface Settings {
+  config: Config;
+  env: Env;
+  /** Why the files on disk are not the ones in use. */
+  problem?: string;
+}
+
+/** The current settings, under the environment of whoever gave the command, or else the host's own. */
+export type SettingsSource = (env?: Env) => Promise<Settings>;
+
+export async function loadSettings(workspace: Workspace, env: Env): Promise<Settings> {
+  const source = { workspace, isTracked: (file: string) => isTracked(file, env) };
+  const [config, loaded] = await Promise.all([loadConfig(source), loadEnv({ ...source, env })]);
+  return { config, env: loaded };
+}
+
+/** Reads the files again when they have changed, so an edit applies from the next step. A bad edit stops nothing. */
+export function settingsSource(workspace: Workspace, hostEnv: Env): SettingsSource {
+  const files = [CONFIG_FILE, LOCAL_CONFIG_FILE, ".env"].map((name) => join(workspace.root, name));
+  let stamp = "";
+  let current: Promise<Settings> | undefined;
+  return async (env) => {
+    const now = files.map((file) => statSync(file, { throwIfNoEntry: false, bigint: true })?.ctimeNs).join();
+    if (!current || now !== stamp) {
+      stamp = now;
+      const previous = current;
+      current = loadSettings(workspace, hostEnv).catch(async (error) => {
+        const good = await previous?.catch(() => undefined);
+        if (!good) throw error;
+        return { ...good, problem: `The last good settings stay in use. ${messageOf(error)}` };
+      });
+    }
+    const settings = await current;
+    return { ...settings, env: { ...settings.env, ...env } };
+  };
+}

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Env } from "../config/env.ts";
+import { JobError } from "../workflow/failure.ts";
+import { jobName } from "../workflow/job.ts";
+import type { JobEvent } from "../workflow/work.ts";
+import { type Assignment, attempt } from "./attempt.ts";
+import { retryDelay } from "./retry.ts";
+import type { Runtime } from "./runtime.ts";
+
+/** The one retry layer. Resolves to how the job ended, or to undefined if it was stopped. */
+export async function supervise(
+  runtime: Runtime,
+  assignment: Assignment,
+  env: Env | undefined,
+): Promise<JobEvent | undefined> {
+  const { job, signal } = assignment;
+  const work = assignment.work().id;
+  const attempts = { outages: 0, timeouts: 0 };
+  try {
+    for (;;) {
+      const settings = await runtime.settings(env);
+      signal.throwIfAborted();
+      const { progressed, retryAfterMs, ...event } = await attempt(runtime, assignment, settings);
+      if (event.type === "job_done") return event;
+      signal.throwIfAborted();
+      if (progressed) attempts.outages = 0;
+      attempts[event.failure.cause === "timeout" ? "timeouts" : "outages"]++;
+      const delay = retryDelay(event.failure, attempts, retryAfterMs, Math.random());
+      if (delay === undefined) return event;
+      const text = `${jobName(job.spec)} is tried again${delay > 0 ? ` in ${Math.ceil(delay / 1000)} s` : ""}: ${event.failure.message}`;
+      runtime.publish({ type: "notice", kind: "retry", work, text });
+      await sleep(delay, undefined, { signal });
+      assignment.onWait(delay);
+    }
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    if (error instanceof JobError) return { type: "job_failed", job: job.id, failure: error.failure };
+    throw error;
+  }
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from "node:fs";
+import { connect, type Socket } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Env } from "../config/env.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { Command, Receipt } from "./commands.ts";
+import type { Update } from "./updates.ts";
+
+/** The local API: one JSON value a line, over a Unix socket that only the owner can reach. */
+
+export interface Hello {
+  type: "hello";
+  version: string;
+  pid: number;
+  daemon: boolean;
+  /** The work that it is running. */
+  active: string[];
+}
+
+export type ClientMessage = { id: number; command: Command; env: Env };
+
+export type HostMessage =
+  | Hello
+  /** `settled` says that the work already has nothing running, so no update will say so. */
+  | { type: "receipt"; id: number; receipt: Receipt; settled: boolean }
+  | { type: "error"; id: number; message: string; exitCode: number }
+  | { type: "update"; update: Update };
+
+/** Holds the socket's path, since the socket itself must stay out of deep folders: its path has about 100 bytes. */
+export function addressFile(workspace: Workspace): string {
+  return join(workspace.machineDir, "socket-path");
+}
+
+export function writeLine(socket: Socket, message: ClientMessage | HostMessage): void {
+  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+/** A line that is not JSON ends the connection: it was cut off, or is not from Tightship. */
+export function readLines<Message>(socket: Socket, onMessage: (message: Message) => void): void {
+  const lines = createInterface({ input: socket }).on("error", () => socket.destroy());
+  lines.on("line", (line) => {
+    let message: Message;
+    try {
+      message = JSON.parse(line);
+    } catch {
+      return void socket.destroy();
+    }
+    onMessage(message);
+  });
+}
+
+/** Undefined if no writer is alive. A writer that has said hello stays until the connection ends, or it is stopped. */
+export function dial(
+  workspace: Workspace,
+  onMessage: (message: HostMessage) => void = () => {},
+): Promise<{ socket: Socket; hello: Hello } | undefined> {
+  return new Promise((resolve) => {
+    let path: string;
+    try {
+      path = readFileSync(addressFile(workspace), "utf8");
+    } catch {
+      return resolve(undefined);
+    }
+    if (path === "") return resolve(undefined);
+    const socket = connect(path);
+    socket.on("error", () => {}).on("close", () => resolve(undefined));
+    readLines<HostMessage>(socket, (message) => {
+      if (message.type === "hello") resolve({ socket, hello: message });
+      else onMessage(message);
+    });
+  });
+}
+
+/** Who holds the workspace now, if anyone does. */
+export async function findWriter(workspace: Workspace): Promise<Hello | undefined> {
+  const connection = await dial(workspace);
+  connection?.socket.destroy();
+  return connection?.hello;
+}

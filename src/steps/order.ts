@@ -1,0 +1,22 @@
+import type { AgentHost } from "../agents/agent.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { Model } from "../cost/model.ts";
+import type { Gate } from "../workflow/evidence.ts";
+import type { Job } from "../workflow/job.ts";
+import type { JobEvent, Target } from "../workflow/work.ts";
+
+/** All that running one job takes, as plain data. */
+export interface JobOrder {
+  job: Job;
+  work: { id: string; target: Target; detected: Gate[]; byProducts: string[] };
+  /** For a job that calls a model. */
+  agent?: { model: Model; summarizer: Model; session: string; attribution: string };
+}
+
+/** The job's only way to the coordinator. `config` has the work's options applied. */
+export interface JobHost extends Pick<AgentHost, "config" | "env" | "journal" | "budget" | "report" | "signal"> {
+  workspace: Workspace;
+}
+
+/** A failure is an event too. Only an abort that is not a timeout is thrown. */
+export type RunJob = (order: JobOrder, host: JobHost) => Promise<JobEvent & { retryAfterMs?: number }>;

@@ -1,0 +1,66 @@
+import type { z } from "zod";
+import { stepPrompt } from "../context/brief.ts";
+import { ensureSetup } from "../repo/setup.ts";
+import type { Worktree } from "../repo/worktree.ts";
+import { personaFor } from "../roles/personas.ts";
+import { type JobResult, STEP_RESULTS, type StepSpec } from "../workflow/job.ts";
+import { evidenceProblems, planProblems } from "../workflow/result-checks.ts";
+import { buildSchema, planSchema, reportSchema, researchSchema, verdictSchema } from "../workflow/results.ts";
+import { acceptor } from "./accept.ts";
+import { gatherMaterial } from "./material.ts";
+import { runAgent } from "./run-agent.ts";
+import { commandOptions, commandsFor, type Site, worktreeAt } from "./site.ts";
+
+/** Runs one role on one brief. `keep` is given a developer's tree even when the step fails. */
+export async function runRoleStep(site: Site, spec: StepSpec, keep: (tree: string) => void): Promise<JobResult> {
+  const { config } = site.host;
+  const { step, brief, place } = spec;
+  const { tools, access } = personaFor(step, brief.purpose);
+  const commands = commandsFor(site, place.tree);
+  const [worktree, material, { setup }] = await Promise.all([
+    worktreeAt(site, place),
+    gatherMaterial(
+      site,
+      spec,
+      commands.then(({ gates }) => gates),
+    ),
+    commands,
+  ]);
+  // A set-up that fails here may be what the developer is about to fix, and the gates will report it if not.
+  if (tools.includes("bash")) await ensureSetup({ ...commandOptions(site, worktree), setup });
+
+  const prompt = {
+    ...stepPrompt(spec, material, config),
+    hasSibling: step === "architect_review",
+    scope: config.sprint.id ?? "",
+  };
+  const ask = <Schema extends z.ZodType>(schema: Schema, check?: (result: z.output<Schema>) => string[]) =>
+    runAgent(site, worktree, { prompt, tools, access, ...acceptor(schema, check) });
+
+  switch (STEP_RESULTS[step]) {
+    case "research":
+      return { type: "research", report: await ask(researchSchema) };
+    case "plan":
+      return { type: "plan", report: await ask(planSchema, brief.todo ? undefined : planProblems) };
+    case "advice":
+      return { type: "advice", report: await ask(reportSchema) };
+    case "verdict": {
+      const criteria = step === "qa_validation" ? (brief.todo?.acceptance_criteria.length ?? 0) : 0;
+      return { type: "verdict", report: await ask(verdictSchema, (verdict) => evidenceProblems(verdict, criteria)) };
+    }
+    case "build":
+      try {
+        const report = await ask(buildSchema);
+        return { type: "build", report, tree: await keepTree(site, worktree) };
+      } catch (error) {
+        await keepTree(site, worktree).then(keep, () => {});
+        throw error;
+      }
+  }
+}
+
+async function keepTree({ clone, order }: Site, worktree: Worktree): Promise<string> {
+  const tree = await worktree.snapshot();
+  await clone.pin(order.work.id, `built-${order.job.lane}`, tree);
+  return tree;
+}

@@ -1,0 +1,49 @@
+import { messageOf, TightshipError } from "../errors.ts";
+import { JobError } from "../workflow/failure.ts";
+import type { JobResult } from "../workflow/job.ts";
+import { runBaseline, runTodoGates } from "./gate-jobs.ts";
+import { runCommit, runDelivery, runMerge } from "./landing-jobs.ts";
+import type { RunJob } from "./order.ts";
+import { runRoleStep } from "./role-step.ts";
+import { openSite, type Site } from "./site.ts";
+
+/** Runs one attempt at one job. Any job may be run again after a crash, and then gives the same result. */
+export const runJob: RunJob = async (order, host) => {
+  const job = order.job.id;
+  let site: Site | undefined;
+  let tree: string | undefined;
+  try {
+    site = await openSite(order, host);
+    const result = await perform(site, (kept) => {
+      tree = kept;
+    });
+    return { type: "job_done", job, result };
+  } catch (thrown) {
+    const error: unknown = host.signal.aborted ? host.signal.reason : thrown;
+    if (error instanceof JobError)
+      return { type: "job_failed", job, failure: error.failure, tree, retryAfterMs: error.retryAfterMs };
+    host.signal.throwIfAborted();
+    const cause = error instanceof TightshipError && error.exitCode === 2 ? "setup" : "internal";
+    return { type: "job_failed", job, failure: { cause, message: messageOf(error) }, tree };
+  } finally {
+    await site?.shell.close();
+  }
+};
+
+function perform(site: Site, keep: (tree: string) => void): Promise<JobResult> {
+  const { spec } = site.order.job;
+  switch (spec.type) {
+    case "baseline":
+      return runBaseline(site, spec);
+    case "step":
+      return runRoleStep(site, spec, keep);
+    case "gates":
+      return runTodoGates(site, spec);
+    case "merge":
+      return runMerge(site, spec);
+    case "commit":
+      return runCommit(site, spec);
+    case "deliver":
+      return runDelivery(site, spec);
+  }
+}
