@@ -1,0 +1,29 @@
+import { relative } from "node:path";
+import type { Command } from "commander";
+import { plain } from "../../ui/text.ts";
+import { examples, invocationOf } from "../invocation.ts";
+
+export function addInit(program: Command): void {
+  program
+    .command("init")
+    .description("write the workspace's config and role notes; safe to repeat")
+    .option("--reset", "start from the defaults, moving your files aside")
+    .option("--refresh-prompts", "start the role notes afresh, moving yours aside")
+    .addHelpText("after", examples("tightship init"))
+    .action(async (flags: { reset?: boolean; refreshPrompts?: boolean }, command: Command) => {
+      const { workspace, cwd, print } = invocationOf(command);
+      const result = (await import("../../config/init.ts")).initWorkspace({ workspace, ...flags });
+      const name = (path: string) => relative(cwd, path);
+      print({ root: workspace.root, ...result }, () =>
+        plain(
+          [
+            ...result.movedAside.map(({ from, to }) => `Moved    ${name(from)} to ${name(to)}`),
+            ...result.created.map((path) => `Created  ${name(path)}`),
+            ...result.extended.map((path) => `Added to ${name(path)}`),
+            `The workspace is ${workspace.root}. Every setting is optional.`,
+            'Next: tightship doctor, then tightship do "TASK"',
+          ].join("\n"),
+        ),
+      );
+    });
+}

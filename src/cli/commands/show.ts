@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import { examples, type Invocation, invocationOf } from "../invocation.ts";
+
+export function addShow(program: Command): void {
+  program
+    .command("show")
+    .description("the steps, evidence, changes and cost of one piece of work")
+    .argument("<id>", "the work")
+    .option("--diff", "print its changes as a patch, delivered or not")
+    .addHelpText("after", examples("tightship show r-7k3m9x", "tightship show r-7k3m9x --diff | git apply"))
+    .action(async (id: string, flags: { diff?: boolean }, command: Command) => {
+      const invocation = invocationOf(command);
+      await (flags.diff ? showDiff(invocation, id) : showWork(invocation, id));
+    });
+}
+
+export async function showWork(invocation: Invocation, id: string): Promise<void> {
+  const [{ lookAtWork }, { workText }] = await Promise.all([import("../look.ts"), import("../../ui/work-text.ts")]);
+  const work = await lookAtWork(invocation, id);
+  invocation.print(work, () => workText(work, invocation.width));
+}
+
+async function showDiff(invocation: Invocation, id: string): Promise<void> {
+  const [{ look }, { loadWork, requireWork }, { diffOfWork }, { plain }] = await Promise.all([
+    import("../look.ts"),
+    import("../../store/work.ts"),
+    import("../../ui/work-diff.ts"),
+    import("../../ui/text.ts"),
+  ]);
+  const work = await look(invocation, (store) => loadWork(store, requireWork(store, id).id));
+  const diff = await diffOfWork(work, invocation);
+  // A pipe gets the patch byte for byte, so that it applies.
+  invocation.print({ id: work.id, diff }, () => (process.stdout.isTTY ? plain(diff) : diff).replace(/\n$/, ""));
+}

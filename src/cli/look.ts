@@ -1,0 +1,23 @@
+import { findWriter, type Hello } from "../coordinator/wire.ts";
+import { readStore, type Store } from "../store/database.ts";
+import { requireWork } from "../store/work.ts";
+import { viewWork, type WorkView } from "../ui/work-view.ts";
+import type { Invocation } from "./invocation.ts";
+
+/** Reads the database directly, as one snapshot. Nothing is created, and no lock is taken. */
+export async function look<View>(
+  { workspace }: Invocation,
+  read: (store: Store, writer: Hello | undefined) => View,
+): Promise<View> {
+  const writer = await findWriter(workspace);
+  const store = readStore(workspace.databaseFile);
+  try {
+    return store.transaction(() => read(store, writer));
+  } finally {
+    store.close();
+  }
+}
+
+export function lookAtWork(invocation: Invocation, id: string): Promise<WorkView> {
+  return look(invocation, (store, writer) => viewWork(store, requireWork(store, id), writer?.active ?? []));
+}

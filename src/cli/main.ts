@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { hasCode, messageOf, TightshipError } from "../errors.ts";
+import { plain } from "../ui/text.ts";
+import { addCancel } from "./commands/cancel.ts";
+import { addConfig } from "./commands/config.ts";
+import { addDemo } from "./commands/demo.ts";
+import { addDo } from "./commands/do.ts";
+import { addDoctor } from "./commands/doctor.ts";
+import { addInit } from "./commands/init.ts";
+import { addList } from "./commands/list.ts";
+import { addReply } from "./commands/reply.ts";
+import { addResume } from "./commands/resume.ts";
+import { addShow } from "./commands/show.ts";
+import { addStatus } from "./commands/status.ts";
+
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  "Set-up:": [addDemo, addInit, addDoctor, addConfig],
+  "One request:": [addDo, addResume, addReply, addCancel],
+  "Looking:": [addStatus, addList, addShow],
+};
+
+const program = new Command("tightship")
+  .description(manifest.description)
+  .version(manifest.version)
+  .option("--workspace-root <dir>", "the workspace (default: found from the current folder)")
+  .option("--json", "print one JSON value, with progress on standard error")
+  .option("--verbose", "show the stack trace of an error")
+  .configureHelp({ showGlobalOptions: true })
+  .helpCommand(false)
+  .exitOverride();
+
+for (const [heading, commands] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of commands) add(program);
+}
+
+// A reader that leaves early, such as `head`, must not end work that is being paid for.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (!hasCode(error, "EPIPE", "EIO")) throw error;
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const { json, verbose } = program.opts();
+  const usage = error instanceof CommanderError;
+  process.exitCode = usage ? (error.exitCode === 0 ? 0 : 2) : error instanceof TightshipError ? error.exitCode : 1;
+  if (!usage) console.error(verbose ? error : plain(messageOf(error)));
+  if (json && process.exitCode !== 0) {
+    const nothing = { id: null, branch: null, commit: null, steps: [], cost_usd: process.exitCode === 2 ? 0 : null };
+    console.log(JSON.stringify({ status: "failed", reason: messageOf(error), ...nothing }, null, 2));
+  }
+}

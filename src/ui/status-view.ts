@@ -1,0 +1,60 @@
+import type { Hello } from "../coordinator/wire.ts";
+import { formatSpend, knownCost } from "../cost/spend.ts";
+import type { Store } from "../store/database.ts";
+import { runningJobs } from "../store/jobs.ts";
+import { spendOf } from "../store/ledger.ts";
+import { countWork, listWork } from "../store/work.ts";
+import { indent, oneLine, plural } from "./text.ts";
+import { summarizeWork } from "./work-view.ts";
+
+const SHOWN = 10;
+
+export type StatusView = ReturnType<typeof viewStatus>;
+
+/** The team at a glance: what runs, what waits for the owner, and the last day's spend. */
+export function viewStatus(store: Store, writer: Hello | undefined, now: number) {
+  const active = writer?.active ?? [];
+  const jobs = runningJobs(store);
+  const stored = listWork(store, { statuses: ["running"] }).map((row) => summarizeWork(store, row, active));
+  const stopped = listWork(store, { statuses: ["blocked", "failed"], limit: SHOWN }).map((row) =>
+    summarizeWork(store, row, active),
+  );
+  const running = stored.filter((work) => work.status === "running");
+  const cutOff = stored.filter((work) => work.status !== "running");
+  const counts = { blocked: 0, failed: 0, completed: 0, cancelled: 0, ...countWork(store), running: running.length };
+  const spend = spendOf(store, { since: now - 24 * 3_600_000 });
+  return {
+    daemon: writer?.daemon ? { pid: writer.pid } : null,
+    counts: { ...counts, blocked: counts.blocked + cutOff.length },
+    running: running.map((work) => ({
+      ...work,
+      jobs: jobs
+        .filter((job) => job.work === work.id)
+        .map(({ name, todo, role, model }) => ({ step: name, todo, role, model })),
+    })),
+    waiting: [...cutOff, ...stopped].slice(0, SHOWN),
+    last_24h: { cost_usd: knownCost(spend), spend },
+  };
+}
+
+export function statusText(status: StatusView): string {
+  const counts = Object.entries(status.counts).filter(([, count]) => count > 0);
+  if (counts.length === 0) return 'No work yet. Start some with: tightship do "TASK"';
+  const { spend } = status.last_24h;
+  const running = status.running.map(
+    (work) =>
+      `${work.id}  ${oneLine(work.title, 60)}\n  ${work.jobs.map((job) => job.step).join(", ")}; ${formatSpend(work.spend)} so far`,
+  );
+  const waiting = status.waiting.map(
+    (work) => `${work.id}  ${oneLine(work.title, 60)}\n  ${oneLine(work.reason, 160)}\n  ${work.next}`,
+  );
+  const more = status.counts.blocked + status.counts.failed - waiting.length;
+  return [
+    `Work: ${counts.map(([name, count]) => `${count} ${name}`).join(", ")}\nLast 24 hours: ${formatSpend(spend)} in ${plural(spend.calls, "call")}`,
+    running.length > 0 && `Running\n${indent(running.join("\n"))}`,
+    waiting.length > 0 &&
+      `Waiting for you\n${indent([...waiting, ...(more > 0 ? [`… and ${more} more: tightship list`] : [])].join("\n"))}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

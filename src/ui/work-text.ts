@@ -1,0 +1,89 @@
+import { formatSpend } from "../cost/spend.ts";
+import { ago, duration, indent, oneLine, plain, plural, table } from "./text.ts";
+import type { JobView, WorkSummary, WorkView } from "./work-view.ts";
+
+const GOOD = ["advance", "green", "done"];
+const RESULT_MARKS = { pass: "✓", fail: "✗", not_checked: "?" };
+
+export function jobLine(job: JobView, width: number): string {
+  const mark = job.status === "running" ? "…" : job.status === "stopped" ? "-" : GOOD.includes(job.outcome) ? "✓" : "✗";
+  const name = `${job.step}${job.todo !== null && job.todo > 1 ? ` #${job.todo}` : ""}`;
+  const cost = job.role === null ? "" : formatSpend(job.spend).replace(" API-equivalent", "");
+  const start = `${mark} ${name.padEnd(21)} ${duration(job.ms).padStart(6)} ${cost.padStart(8)}  `;
+  const summary = job.status === "stopped" ? "stopped" : job.summary;
+  // What the runtime itself says is short, and may name a setting that the owner needs.
+  return (
+    start + oneLine(summary, job.role === null && job.status === "done" ? 1_000 : Math.max(width - start.length, 30))
+  ).trimEnd();
+}
+
+/** How the work ended, what it cost, and what to do next. */
+export function outcomeText(work: WorkView): string {
+  const { branch, commit, base, next } = work;
+  const status = `${work.status[0]?.toUpperCase()}${work.status.slice(1)}`;
+  const calls = `${plural(work.steps.length, "model step")}, ${plural(work.spend.calls, "call")}`;
+  const unfinished = work.todos.some((todo) => todo.stage !== "done" && todo.stage !== "waiting");
+  const rows = [
+    ["Cost", `${formatSpend(work.spend)} (${calls})`],
+    branch && commit && ["Branch", `${branch} at ${commit.slice(0, 7)}`],
+    branch && ["Look", `git log -p ${base.slice(0, 7)}..${branch}`],
+    branch && (work.merged ? ["Merged", "into your current branch"] : ["Merge", `git merge ${branch}`]),
+    next && unfinished && ["Kept", `tightship show ${work.id} --diff`],
+    next && ["Next", next],
+  ].filter((row) => Array.isArray(row));
+  return [
+    work.document && plain(work.document),
+    `${status}${work.reason && `: ${plain(work.reason)}`}\n${indent(table(rows))}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function workText(work: WorkView, width: number): string {
+  return [
+    `${work.id}  ${oneLine(work.title, width)}`,
+    work.task !== work.title && indent(work.task),
+    work.timeline.map((job) => jobLine(job, width)).join("\n"),
+    ...work.todos.map(todoText),
+    outcomeText(work),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function todoText(todo: WorkView["todos"][number]): string {
+  const state = todo.commit?.slice(0, 7) ?? (todo.blocked ? `blocked at ${todo.stage}` : todo.stage);
+  const lines = [
+    ...todo.criteria.map(
+      ({ criterion, result, evidence }) =>
+        `${RESULT_MARKS[result]} ${criterion}${evidence && `\n${indent(evidence, "    ")}`}`,
+    ),
+    ...todo.findings.map(({ severity, path, message }) => `! ${severity}, ${path}: ${message}`),
+    ...todo.gates
+      .filter((gate) => gate.status !== "passed")
+      .map((gate) => `$ ${gate.command}\n${indent(gate.output.slice(-1_500), "    ")}`),
+    table(
+      todo.changes.map(({ path, status, added, deleted }) => [
+        path,
+        `+${added}`,
+        `-${deleted}`,
+        status === "modified" ? "" : status,
+      ]),
+      [1, 2],
+    ),
+  ];
+  return `Todo ${todo.number}: ${oneLine(todo.title, 200)} (${todo.risk} risk, ${state})\n${indent(lines.join("\n"))}`.trimEnd();
+}
+
+export function workTable(rows: readonly WorkSummary[], now: number): string {
+  return table([
+    ["ID", "STATUS", "COST", "UPDATED", "TITLE"],
+    ...rows.map((work) => [
+      work.id,
+      work.cause ? `${work.status} (${work.cause.replaceAll("_", " ")})` : work.status,
+      formatSpend(work.spend),
+      ago(Date.parse(work.updated_at), now),
+      oneLine(work.title, 60),
+    ]),
+  ]);
+}

@@ -1,0 +1,7 @@
+import { build } from "tsdown";
+
+/** Tests run the built CLI. Each project of a run calls this, and one build serves them all. */
+export default async function setup() {
+  globalThis.tightshipBuild ??= build({ logLevel: "error" });
+  await globalThis.tightshipBuild;
+}
