@@ -24,7 +24,7 @@ const allowed = {
       layers.slice(0, index).filter((below) => below !== "store" || !storeless.includes(layer)),
     ]),
   ),
-  sandbox: ["config"],
+  sandbox: ["workflow", "config"],
   scripted: ["workflow", "cost"],
 };
 

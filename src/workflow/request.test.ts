@@ -84,5 +84,5 @@ test("any task gives a short title and a valid branch name", () => {
     }),
     { seed: SEED },
   );
-  expect(branchFor("r-abc", "Réparer l'été: fix --flag now, please")).toBe("tightship/r-abc-reparer-l-ete-fix-flag");
+  expect(branchFor("r-abc", "Réparer l'été: fix --flag now, please")).toBe("tightship/r-abc-reparer-l-ete-fix");
 });

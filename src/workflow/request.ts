@@ -35,7 +35,7 @@ export function branchFor(id: string, title: string): string {
       .replace(/\p{M}/gu, "")
       .toLowerCase()
       .match(/[a-z0-9]+/g) ?? [];
-  return `tightship/${[id, ...words.slice(0, 5)].join("-").slice(0, 60).replace(/-$/, "")}`;
+  return `tightship/${[id, ...words.slice(0, 4)].join("-").slice(0, 44).replace(/-$/, "")}`;
 }
 
 /** The planner's answer to a request that needs no change. */
