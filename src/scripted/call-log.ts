@@ -45,7 +45,7 @@ export function createCallLog() {
       work: headers["x-tightship-work"]?.toString(),
       turn: turnOf(exchange.blocks),
       lastResults: lastResultsOf(exchange.blocks),
-      tools: exchange.tools.map(({ name }) => name),
+      tools: exchange.tools,
       headers,
       get body() {
         return unpack(packed);

@@ -14,15 +14,9 @@ export function produce(answer: Answer, limit: number, tokenizer: Tokenizer): Ou
   const total = (parts: Part[]) => parts.reduce((sum, part) => sum + size(part), 0);
 
   const target = answer.outputTokens ?? 0;
-  const unpadded = total(partsOf(answer));
   const padded = answer.reasoning ? "reasoning" : "text";
-  const padding = PADDING.repeat(Math.max(0, Math.min(target, limit) - unpadded));
-  let wanted = partsOf({ ...answer, [padded]: padding + (answer[padded] ?? "") });
-  // The padding can merge with the first token of what follows it, which would cost a tool call its end.
-  const excess = padding ? total(wanted) - Math.min(target, limit) : 0;
-  if (excess > 0) {
-    wanted = partsOf({ ...answer, [padded]: padding.slice(excess * PADDING.length) + (answer[padded] ?? "") });
-  }
+  const padding = PADDING.repeat(Math.max(0, Math.min(target, limit) - total(partsOf(answer))));
+  let wanted = partsOf({ ...answer, [padded]: (answer[padded] ?? "") + padding });
 
   let room = limit;
   let stop: Reply["stop"] = answer.tools?.length ? "calls" : target > limit ? "limit" : "end";

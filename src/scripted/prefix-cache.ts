@@ -36,13 +36,8 @@ export function createPrefixCache(now: () => number): PrefixCache {
   }
 
   function atBreakpoints(positions: Position[], policy: Extract<CachePolicy, { mode: "breakpoints" }>): CacheUse {
-    const isMark = ({ block, tokens }: Position) => block.cacheMs !== undefined && tokens >= policy.minimum;
-    const marks = positions.filter(isMark);
-    const hit = positions
-      .flatMap((at, index) => (isMark(at) ? positions.slice(Math.max(0, index + 1 - policy.lookBack), index + 1) : []))
-      .filter(({ prefix }) => isLive(prefix))
-      .sort((a, b) => a.tokens - b.tokens)
-      .at(-1);
+    const marks = positions.filter(({ block, tokens }) => block.cacheMs !== undefined && tokens >= policy.minimum);
+    const hit = positions.findLast(({ block, prefix }) => policy.lookups.has(block) && isLive(prefix));
     const cacheRead = hit?.tokens ?? 0;
     const written = (mark: Position | undefined) => Math.max(0, (mark?.tokens ?? 0) - cacheRead);
     return {
@@ -66,8 +61,10 @@ export function createPrefixCache(now: () => number): PrefixCache {
     const next = positions[matched + 1];
     if (next) {
       const siblings = [...(next.prefix.parent?.children.values() ?? [])].filter(isLive);
-      const shared = siblings.reduce((most, { last }) => Math.max(most, sharedLength(last, next.block.text)), 0);
-      tokens = Math.min(next.tokens, tokens + tokenizer.count(next.block.text.slice(0, shared)));
+      tokens += tokenizer.countShared(
+        next.block.text,
+        siblings.map(({ last }) => last),
+      );
     }
     return {
       cacheRead: tokens < policy.minimum ? 0 : tokens - (tokens % policy.step),
@@ -90,10 +87,4 @@ export function createPrefixCache(now: () => number): PrefixCache {
     });
     return policy.mode === "breakpoints" ? atBreakpoints(positions, policy) : automatic(positions, policy, tokenizer);
   };
-}
-
-function sharedLength(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
 }

@@ -18,7 +18,7 @@ export interface Exchange {
   model: string;
   /** The prompt in the order of the cache: tools, system, messages. */
   blocks: Block[];
-  tools: Tool[];
+  tools: string[];
   maxOutputTokens: number | undefined;
   streams: boolean;
   cache: CachePolicy;
@@ -44,18 +44,12 @@ export interface Block {
   cacheMs?: number | undefined;
 }
 
-export interface Tool {
-  name: string;
-  schema: unknown;
-  strict?: boolean | null | undefined;
-}
-
 export type CachePolicy = {
   /** Requests share entries only where this is equal. */
   scope: unknown[];
   minimum: number;
-} & (
-  | { mode: "breakpoints"; lookBack: number }
+} /** Entries are written at the blocks that have `cacheMs`, and found only at those in `lookups`. */ & (
+  | { mode: "breakpoints"; lookups: Set<Block> }
   /** Any prefix can hit, in multiples of `step` tokens, and writing is free. */
   | { mode: "automatic"; step: number; lifeMs: number }
 );

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { setImmediate as nextTick } from "node:timers/promises";
+import { json } from "node:stream/consumers";
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { createCallLog, type LoggedCall } from "./call-log.ts";
 import { createModel, type ModelOptions } from "./model.ts";
@@ -10,7 +11,6 @@ import { anthropic } from "./protocols/anthropic.ts";
 import { google } from "./protocols/google.ts";
 import { openAiChat } from "./protocols/openai-chat.ts";
 import { createOpenAiResponses } from "./protocols/openai-responses.ts";
-import { readBody } from "./read-body.ts";
 import { invalid, Refusal } from "./refusal.ts";
 
 export type { Answer, Script, ScriptedCall } from "./script.ts";
@@ -38,7 +38,7 @@ export async function startScriptedServer(options: ModelOptions): Promise<Script
     let call: LoggedCall | undefined;
     try {
       const { headers } = request;
-      const body = await readBody(request);
+      const body = await json(request);
       const exchange = protocol.read(body, { url, headers });
       if (exchange.count) return sendJson(response, { body: exchange.count(await model.count(exchange)) });
 
@@ -94,6 +94,7 @@ export async function startScriptedServer(options: ModelOptions): Promise<Script
 /** Even a fault of the server's own is a 400, since a client would retry a 500 and hide it. */
 function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
+  if (error instanceof SyntaxError) return invalid(`The request body is not valid JSON: ${error.message}`);
   if (!(error instanceof z.ZodError)) return invalid(`The scripted server failed: ${error}`);
   return invalid(error.issues.map(({ path, message }) => `${path.join(".") || "body"}: ${message}`).join("; "));
 }
@@ -110,6 +111,6 @@ async function sendEvents(response: ServerResponse, events: Iterable<ServerEvent
       `${event ? `event: ${event}\n` : ""}data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`,
     );
     // Writes of one tick would leave as a single packet.
-    await nextTick();
+    await setImmediate();
   }
 }

@@ -36,3 +36,18 @@ export async function start(
   const modelNamed = (other?: string) => CLIENTS[protocol](server.url, key, other);
   return { server, model: modelNamed(name), modelNamed };
 }
+
+/** Text of exactly this many tokens. */
+export function words(tokens: number, word = "word"): string {
+  return ` ${word}`.repeat(tokens);
+}
+
+/** For requests that the AI SDK would not send. */
+export async function post(server: { url: string }, path: string, body: unknown) {
+  const response = await fetch(server.url + path, {
+    method: "POST",
+    headers: { authorization: "Bearer dummy", "anthropic-version": "2023-06-01" },
+    body: typeof body === "string" ? body : JSON.stringify(body),
+  });
+  return { status: response.status, body: await response.json() };
+}

@@ -1,5 +1,7 @@
 export interface Tokenizer {
   count(text: string): number;
+  /** How many tokens at the start of `text` also start one of the others. */
+  countShared(text: string, others: string[]): number;
   /** The start of `text`, at most this many tokens long. */
   head(text: string, tokens: number): string;
 }
@@ -16,7 +18,17 @@ export async function loadTokenizer(): Promise<Tokenizer> {
       counts.set(text, count);
       return count;
     },
+    countShared(text, others) {
+      const length = others.reduce((most, other) => Math.max(most, sharedLength(text, other)), 0);
+      return length && sharedLength(encode(text.slice(0, length), AS_PLAIN_TEXT), encode(text, AS_PLAIN_TEXT));
+    },
     // A token may end inside a character.
     head: (text, tokens) => decode(encode(text, AS_PLAIN_TEXT).slice(0, tokens)).replace(/\uFFFD+$/, ""),
   };
+}
+
+function sharedLength<Item>(a: ArrayLike<Item>, b: ArrayLike<Item>): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }

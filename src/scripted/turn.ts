@@ -2,7 +2,7 @@ import type { Block } from "./protocol.ts";
 
 /** What the agent CLIs add in the user's name in the middle of a step. */
 const REMINDER =
-  /^\s*(<(system-reminder|environment_context|turn_aborted|session_context|hook_context)>.*<\/\2>|System: .*|Warning: .*)\s*$/s;
+  /^\s*(<(system-reminder|environment_context|turn_aborted)>.*<\/\2>|\[System: .*\]|System: Potential loop detected.*)\s*$/s;
 
 /** Model turns since the last text of the user's own. */
 export function turnOf(blocks: Block[]): number {

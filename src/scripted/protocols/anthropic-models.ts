@@ -2,16 +2,16 @@
 const CACHE_MINIMUMS: [model: RegExp, tokens: number][] = [
   [/opus-4-[56]|haiku-4-5/, 4096],
   [/opus-4-7|3(-5)?-haiku/, 2048],
-  [/opus-5|fable-5|(sonnet|haiku)-5-5/, 512],
+  [/opus-5|fable-5|(sonnet|haiku)-5-[5-9]/, 512],
 ];
 
 export function traitsOf(model: string) {
-  const alwaysThinks = /(sonnet|opus)-5-5|fable-5-[12]/.test(model);
+  const alwaysThinks = /(sonnet|opus)-5-[5-9]|fable-5-[1-9]/.test(model);
   return {
     cacheMinimum: CACHE_MINIMUMS.find(([pattern]) => pattern.test(model))?.[1] ?? 1024,
     /** Its thinking blocks are valid only while all that precedes them is unchanged. */
     bindsThinking: alwaysThinks,
     refusesForcedTools: alwaysThinks,
-    refusesBudget: /(sonnet|opus|haiku)-5-5|fable-5/.test(model),
+    refusesBudget: /(sonnet|opus|haiku)-5-[5-9]|fable-5/.test(model),
   };
 }

@@ -25,7 +25,7 @@ export const requestSchema = z.object({
   tools: z
     .array(z.looseObject({ name: z.string(), strict: z.boolean().optional(), cache_control: cacheControl }))
     .default([]),
-  tool_choice: z.object({ type: z.string(), name: z.string().optional() }).optional(),
+  tool_choice: z.looseObject({ type: z.string(), name: z.string().optional() }).optional(),
   thinking: z
     .object({
       type: z.string().optional(),

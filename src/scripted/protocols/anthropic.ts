@@ -45,14 +45,18 @@ export const anthropic: Protocol = {
     return {
       model,
       blocks,
-      tools: request.tools.map(({ name, input_schema }) => ({ name, schema: input_schema })),
+      tools: request.tools.map(({ name }) => name),
       maxOutputTokens: request.max_tokens,
       streams: request.stream,
       cache: {
         mode: "breakpoints",
         scope: ["anthropic", model, thinking?.type, thinking?.budget_tokens, request.output_config?.effort],
         minimum: traitsOf(model).cacheMinimum,
-        lookBack: LOOK_BACK_BLOCKS,
+        lookups: new Set(
+          blocks.flatMap(({ cacheMs }, index) =>
+            cacheMs ? blocks.slice(Math.max(0, index + 1 - LOOK_BACK_BLOCKS), index + 1) : [],
+          ),
+        ),
       },
       accept() {
         requireKey(headers["x-api-key"], headers.authorization);

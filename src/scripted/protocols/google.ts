@@ -91,7 +91,7 @@ export const google: Protocol = {
     return {
       model,
       blocks,
-      tools: declarations.map(({ name, parameters }) => ({ name, schema: parameters })),
+      tools: declarations.map(({ name }) => name),
       maxOutputTokens: generationConfig.maxOutputTokens,
       streams: method === "streamGenerateContent",
       cache: {

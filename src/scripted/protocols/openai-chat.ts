@@ -58,7 +58,7 @@ export const openAiChat: Protocol = {
     return {
       model,
       blocks,
-      tools,
+      tools: tools.map(({ name }) => name),
       maxOutputTokens: request.max_completion_tokens ?? request.max_tokens ?? undefined,
       streams: request.stream,
       cache: cachePolicy(request, request.reasoning_effort, blocks),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { HOUR_MS, MINUTE_MS } from "../prefix-cache.ts";
 import type { Block, CachePolicy } from "../protocol.ts";
 
-/** What Responses and Chat Completions have in common: content parts and the cache. */
+/** A message's content, in Responses and Chat Completions alike. */
 export const contentSchema = z.preprocess(
   (value) => (typeof value === "string" ? [{ text: value }] : (value ?? [])),
   z.array(z.object({ text: z.string().default(""), prompt_cache_breakpoint: z.unknown().optional() })),
@@ -18,6 +18,7 @@ const MINIMUM = 1024;
 const STEP = 128;
 const BREAKPOINT_LIFE_MS = 30 * MINUTE_MS;
 const MAX_WRITES = 4;
+const LOOK_BACK_MESSAGES = 20;
 
 export function roleOf(role: string | undefined): Block["role"] {
   if (role === "assistant") return "model";
@@ -38,7 +39,7 @@ export function hasBreakpoints(model: string): boolean {
   return Number(major) > 5 || (Number(major) === 5 && Number(minor) >= 6);
 }
 
-/** Also settles which of `blocks` are breakpoints: the newest four, of which the implicit one ends the prompt. */
+/** Also settles which of `blocks` are breakpoints: the newest four, of which the implicit one ends the last user message. */
 export function cachePolicy(
   request: z.infer<z.ZodObject<typeof cacheFields>> & { model: string },
   effort: unknown,
@@ -49,8 +50,19 @@ export function cachePolicy(
     const lifeMs = request.prompt_cache_retention === "24h" ? 24 * HOUR_MS : 5 * MINUTE_MS;
     return { mode: "automatic", scope, minimum: MINIMUM, step: STEP, lifeMs };
   }
-  const last = blocks.at(-1);
-  if (last && request.prompt_cache_options?.mode !== "explicit") last.cacheMs = BREAKPOINT_LIFE_MS;
+  const lookups = new Set(blocks.filter(({ cacheMs }) => cacheMs));
+  if (request.prompt_cache_options?.mode !== "explicit") {
+    const endOfSystem = blocks[blocks.findIndex(({ role }) => role !== "system") - 1];
+    const endings = blocks.filter((block, index) => endsUserMessage(block, blocks[index + 1]));
+    for (const block of [endOfSystem, ...endings.slice(-1 - LOOK_BACK_MESSAGES)]) if (block) lookups.add(block);
+    const implicit = endings.at(-1);
+    if (implicit) implicit.cacheMs = BREAKPOINT_LIFE_MS;
+  }
   for (const block of blocks.filter(({ cacheMs }) => cacheMs).slice(0, -MAX_WRITES)) block.cacheMs = undefined;
-  return { mode: "breakpoints", scope, minimum: MINIMUM, lookBack: Infinity };
+  return { mode: "breakpoints", scope, minimum: MINIMUM, lookups };
+}
+
+/** A run of tool results counts as one message. */
+function endsUserMessage(block: Block, next: Block | undefined): boolean {
+  return block.role === "user" && (block.kind === "result" ? next?.kind !== "result" : next?.path !== block.path);
 }

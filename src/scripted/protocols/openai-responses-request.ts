@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Block, Tool } from "../protocol.ts";
+import type { Block } from "../protocol.ts";
 import { invalid, Refusal } from "../refusal.ts";
 import { isSeal } from "./ids.ts";
 import { cacheFields, contentBlocks, contentSchema, roleOf } from "./openai-prompt.ts";
-import { checkTools } from "./openai-rules.ts";
+import { checkTools, type Tool } from "./openai-rules.ts";
 import { findUnpaired } from "./pairing.ts";
 
 const MIN_OUTPUT_TOKENS = 16;
@@ -11,7 +11,7 @@ const MIN_OUTPUT_TOKENS = 16;
 const plainTool = z.looseObject({ type: z.string(), name: z.string().optional(), strict: z.boolean().nullish() });
 const toolSchema = plainTool.extend({ tools: z.array(plainTool).optional() });
 
-export const itemSchema = z.looseObject({
+const itemSchema = z.looseObject({
   type: z.string().default("message"),
   id: z.string().nullish(),
   role: z.string().optional(),

@@ -61,7 +61,7 @@ export function createOpenAiResponses(): Protocol {
       return {
         model,
         blocks,
-        tools,
+        tools: tools.map(({ name }) => name),
         maxOutputTokens: request.max_output_tokens ?? undefined,
         streams: request.stream,
         cache: cachePolicy(request, request.reasoning?.effort, blocks),

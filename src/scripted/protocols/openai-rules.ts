@@ -1,6 +1,12 @@
-import type { Protocol, Tool } from "../protocol.ts";
+import type { Protocol } from "../protocol.ts";
 import { invalid, retryAfterHeader } from "../refusal.ts";
 import { asSchema, isOpenObject, isUnion, schemasIn } from "./tool-schema.ts";
+
+export interface Tool {
+  name: string;
+  schema: unknown;
+  strict: boolean | null | undefined;
+}
 
 export function checkTools(tools: Tool[]): void {
   for (const tool of tools) {
