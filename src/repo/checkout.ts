@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Env } from "../config/env.ts";
 import { UsageError } from "../errors.ts";
-import { firstLine, type GitOptions, git, records, tryGit } from "./git.ts";
+import { firstLine, type GitOptions, gitFailure, records, tryGit } from "./git.ts";
 
 /** In the user's repository their own config applies: it says who they are, what is ignored and how lines end. */
 export function asUser(cwd: string, env: Env): GitOptions {
@@ -27,9 +27,12 @@ export async function findRepository(folder: string, env: Env): Promise<string |
 
 export async function isTracked(file: string, env: Env): Promise<boolean> {
   const folder = dirname(file);
+  if (!existsSync(folder)) return false;
+  const args = ["ls-files", "-z", "--", `:(literal,icase)${basename(file)}`];
+  const { exitCode, stdout, stderr } = await tryGit(args, asUser(folder, env));
   // An unreadable repository is an error, since "not tracked" means "trusted".
-  if (!(await findRepository(folder, env))) return false;
-  return (await git(["ls-files", "-z", "--", `:(literal,icase)${basename(file)}`], asUser(folder, env))) !== "";
+  if (exitCode !== 0 && (await findRepository(folder, env))) throw gitFailure(args, folder, stderr);
+  return stdout !== "";
 }
 
 export interface Checkout {

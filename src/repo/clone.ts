@@ -5,7 +5,7 @@ import { type Merged, type MergeOptions, mergeTrees } from "./merge.ts";
 import { cloneDir, ensureStore, fetchInto, type ObjectStore, refOf, resolve, writeRef } from "./objects.ts";
 import { readTrees, type Trees } from "./trees.ts";
 
-/** The runtime's own copy of the repository. It remembers the trees that it read last, so keep one around. */
+/** The runtime's own copy of the repository.  */
 export interface Clone extends ObjectStore, Trees {
   /** Brings a commit from the user's repository, and pins it for that work. */
   fetch(commit: string, work: string): Promise<void>;

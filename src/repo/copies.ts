@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, realpath } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { folderStamp, readNote, remove, stampOf, statOf, survey, writeWhole } from "./disk.ts";
+import { isFolderStamp, makeFolder, readNote, remove, stampOf, statOf, survey, writeWhole } from "./disk.ts";
 import type { Layout } from "./layout.ts";
 import { isWithin, tidyPath } from "./paths.ts";
 
@@ -17,7 +17,7 @@ export async function findCopies(repository: string, wanted: readonly string[], 
     const name = basename(source);
     for (const [found, stamp] of await survey(dirname(source), [name])) {
       const path = tidyPath(top + found.slice(name.length));
-      if (stamp === folderStamp || /(^|\/)\.(git|\.)(\/|$)/.test(path)) continue;
+      if (isFolderStamp(stamp) || /(^|\/)\.(git|\.)(\/|$)/.test(path)) continue;
       if (isWithin(path, layout.files) || layout.folders.has(path)) continue;
       copies.set(path, { source: join(dirname(source), found), stamp });
     }
@@ -37,6 +37,7 @@ export async function placeCopies(dir: string, copies: Copies, note: string): Pr
     };
     if (placed.get(path) === bothStamps()) continue;
     const stats = statOf(source);
+    await makeFolder(dir, dirname(path));
     await remove(target);
     if (stats?.isFile() || stats?.isSymbolicLink()) await cp(source, target, { verbatimSymlinks: true });
     placed.set(path, bothStamps());

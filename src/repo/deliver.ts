@@ -29,7 +29,7 @@ export async function deliver(store: ObjectStore, delivery: Delivery): Promise<s
       if (await contains(store, `refs/heads/${nameAt(attempt)}`, commit)) return nameAt(attempt);
     }
     const folders = new Set([...branches.keys()].flatMap(foldersOf));
-    for (let attempt = 1; ; attempt++) {
+    for (let attempt = 1; attempt <= branches.size + 100; attempt++) {
       const name = nameAt(attempt);
       if (folders.has(name) || branches.get(name)?.isAlias) continue;
       // Unlike update-ref, fetch refuses a branch that has diverged, or that any worktree has out or is rebasing.
@@ -40,6 +40,7 @@ export async function deliver(store: ObjectStore, delivery: Delivery): Promise<s
       if (/non-fast-forward|refusing to fetch into|cannot lock ref '.*\.lock': File exists/i.test(stderr)) continue;
       throw new JobError("setup", `Cannot create the branch ${name} in ${store.repository}: ${firstLine(stderr)}`);
     }
+    throw new JobError("setup", `Every branch name like ${wanted} is locked in ${store.repository}.`);
   });
 }
 

@@ -3,6 +3,7 @@ import { lstatSync, type Stats } from "node:fs";
 import { chmod, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode } from "../errors.ts";
+import { foldersOf } from "./paths.ts";
 
 /** Does not follow a link. */
 export function statOf(path: string): Stats | undefined {
@@ -29,6 +30,14 @@ export async function remove(path: string): Promise<void> {
   }
 }
 
+/** Makes the folder `path` inside `root`, in place of any link on the way that could lead out of it. */
+export async function makeFolder(root: string, path: string): Promise<void> {
+  for (const folder of foldersOf(`${path}/`)) {
+    if (statOf(join(root, folder))?.isDirectory() === false) await remove(join(root, folder));
+  }
+  await mkdir(join(root, path), { recursive: true });
+}
+
 export async function namesIn(folder: string): Promise<string[]> {
   return statOf(folder) ? readdir(folder) : [];
 }
@@ -52,12 +61,12 @@ export async function readNote<T>(file: string): Promise<T | undefined> {
 
 /** Changes whenever the file is written or replaced. */
 export function stampOf(stats: Stats): string {
-  if (stats.isDirectory()) return folderStamp;
+  if (stats.isDirectory()) return `folder ${stats.ino}`;
   // No program can set ctime back. But it also moves when pnpm or uv links the same file into another worktree.
   return `${stats.nlink > 1 ? `m${stats.mtimeMs}` : stats.ctimeMs} ${stats.size} ${stats.ino}`;
 }
 
-export const folderStamp = "folder";
+export const isFolderStamp = (stamp: string) => stamp.startsWith("folder");
 
 /** The stamp of everything at and below `paths`, parents first. Links are not followed. */
 export async function survey(root: string, paths: Iterable<string>): Promise<Map<string, string>> {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { isPlaceholder, type Package } from "./manifests.ts";
+import { makeRules } from "./makefile.ts";
+import type { Package } from "./manifests.ts";
 import { quoted } from "./paths.ts";
 
 /** One folder of a tree. Names are relative to it. */
@@ -64,6 +65,11 @@ async function node(project: Project, manifest: string): Promise<Commands> {
   const lists = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "workspaces"];
   const installs = lists.some((key) => Object.keys(found[key] ?? {}).length > 0) || project.has("pnpm-workspace.yaml");
   return { setup: installs ? setup : undefined, gate: isPlaceholder(found.scripts.test) ? undefined : gate };
+}
+
+/** Whether a test script runs nothing, like the one that `npm init` writes. */
+function isPlaceholder(script = ""): boolean {
+  return /^(echo\b[^&;|]*((&&|;)\s*exit \d+)?|)$/.test(script.trim());
 }
 
 async function python(project: Project): Promise<Commands> {
@@ -140,8 +146,7 @@ async function go(project: Project, manifest: string): Promise<Commands> {
 }
 
 async function make(project: Project, manifest: string): Promise<Commands> {
-  const rules = (await project.read(manifest)).matchAll(/^([^\s#:=][^\n#:=]*):(?!:*=)/gm);
-  const targets = [...rules].flatMap(([, names = ""]) => names.split(/\s+/));
-  const target = ["test", "tests", "check"].find((name) => targets.includes(name));
+  const rules = makeRules(await project.read(manifest));
+  const target = ["test", "tests", "check"].find((name) => rules.has(name));
   return { gate: target && `make ${target}` };
 }

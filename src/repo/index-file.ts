@@ -12,6 +12,8 @@ export interface Differences {
   changed: string[];
 }
 
+export type IndexFile = ReturnType<typeof openIndex>;
+
 /** An index that only the runtime can reach, over a folder of files. The folder's own `.git` plays no part. */
 export function openIndex(store: ObjectStore, options: { dir: string; file: string; ignoreFile: string }) {
   const { dir, file, ignoreFile } = options;
@@ -41,6 +43,7 @@ export function openIndex(store: ObjectStore, options: { dir: string; file: stri
       await run(["add", "--update", "--pathspec-from-file=-", "--pathspec-file-nul"], asRecords(pathspecs));
     },
     async stageAdded(paths: readonly string[]): Promise<void> {
+      if (paths.length === 0) return;
       const unreadable = paths.find((path) => path.includes("\uFFFD") && !statOf(join(dir, path)));
       if (unreadable) throw new JobError("setup", `The name of ${join(dir, unreadable)} is not UTF-8. Rename it.`);
       await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], asRecords(paths));

@@ -16,11 +16,16 @@ const litter = [
   ".DS_Store",
 ];
 
-/** Lines for an ignore file. A name that the repository or the plan uses for files of its own is left out. */
-export function litterPatterns(realPaths: Iterable<string>): string[] {
-  const names = new Set([...realPaths].flatMap((path) => path.split("/")));
-  for (const name of [...names]) names.add(`*${posix.extname(name)}`);
-  return litter.filter((name) => !names.has(name)).flatMap((name) => [name, `!**/*fixtures*/**/${name}`]);
+/** Lines for an ignore file. A name that the repository or the plan uses for files of its own is litter only at the top. */
+export function litterPatterns(realPaths: readonly string[]): string[] {
+  const names = new Set(realPaths.flatMap((path) => path.split("/")));
+  const tops = new Set(realPaths.map((path) => path.split("/")[0] ?? ""));
+  const uses = (used: Set<string>, name: string) =>
+    name.startsWith("*") ? [...used].some((other) => other.endsWith(name.slice(1))) : used.has(name);
+  return litter.flatMap((name) => {
+    if (!uses(names, name)) return [name, `!**/*fixtures*/**/${name}`];
+    return uses(tops, name) ? [] : [`/${name}`];
+  });
 }
 
 /** Folders that declare themselves a cache or a virtual environment, whatever they are called: Cargo's `target`. */

@@ -15,8 +15,8 @@ export const isLockfile = (path: string) => lockfile.test(path);
 /** Whether the file decides what a package manager installs. */
 export const shapesInstall = (path: string) => manifest.test(path) || lockfile.test(path) || installerConfig.test(path);
 
-/** The scripts that a package manager runs when it installs. */
-export const installScripts = ["preinstall", "install", "postinstall", "prepublish", "prepare"];
+/** Stands for the scripts that a package manager runs when it installs, with their `pre` and `post` scripts. */
+export const runsInstallScripts = "npm run install prepublish prepare";
 
 const packageSchema = z.looseObject({ scripts: z.record(z.string(), z.coerce.string()).catch({}) });
 export type Package = z.output<typeof packageSchema>;
@@ -49,9 +49,4 @@ export async function dependenciesChanged(clone: Clone, from: string, to: string
     if (changedKeys(before, after, locked).length > 0) return true;
   }
   return false;
-}
-
-/** Whether a test script runs nothing, like the one that `npm init` writes. */
-export function isPlaceholder(script = ""): boolean {
-  return /^(echo\b[^&;|]*((&&|;)\s*exit \d+)?|exit \d+|true|:|)$/.test(script.trim());
 }

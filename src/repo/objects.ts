@@ -33,8 +33,10 @@ export function ensureStore(store: ObjectStore): Promise<void> {
   const { dir, repository, stateDir, env } = store;
   const isWhole = () => ["HEAD", "objects", "refs", "info/attributes"].every((name) => existsSync(join(dir, name)));
   return inTurn(`create ${dir}`, async () => {
-    if (isWhole()) return;
-    await remove(dir);
+    if (existsSync(dir)) {
+      if (isWhole()) return;
+      await remove(dir);
+    }
     await mkdir(stateDir, { recursive: true, mode: 0o700 });
     const format = (await git(["rev-parse", "--show-object-format"], asUser(repository, env))).trim();
     const draft = await mkdtemp(`${dir}-`);
@@ -82,6 +84,10 @@ export async function needing<T>(store: ObjectStore, objects: readonly string[],
     }
     return task();
   }
+}
+
+export function isObjectId(text: string): boolean {
+  return /^[0-9a-f]{40,}$/.test(text);
 }
 
 export function refOf(work: string, name: string): string {

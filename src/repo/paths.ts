@@ -15,6 +15,11 @@ export function tidyPath(path: string): string {
   return posix.normalize(path).replace(/\/$/, "");
 }
 
+/** Whether a tidy path stays inside the repository. */
+export function isInside(path: string): boolean {
+  return !/^\/|^$|^\.\.(\/|$)|\0/.test(path);
+}
+
 /** Text as one component of a file or ref name. Different texts give different names. */
 export function safeName(text: string): string {
   return text.replace(/[^\w-]/gu, (character) => `%${Buffer.from(character).toString("hex")}%`) || "%";

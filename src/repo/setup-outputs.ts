@@ -9,7 +9,9 @@ const installed =
   /(^|\/)(node_modules|bower_components|\.yarn|\.pnp\.[\w.]+|\.husky\/_|\.?venv|__pycache__|[^/]+\.egg-info|vendor|\.?deps|\.bundle|Pods|\.env(\.\w+)?|[^/]+\.log)(\/|$)/;
 
 function isInstalled(dir: string, path: string): boolean {
-  return installed.test(path) || isLockfile(path) || statOf(join(dir, path, "pyvenv.cfg")) !== undefined;
+  return (
+    installed.test(path) || isLockfile(path) || ["pyvenv.cfg", ".git"].some((name) => statOf(join(dir, path, name)))
+  );
 }
 
 /** Whether an output may have been made from the sources, and so is stale once they change. */

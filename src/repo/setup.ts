@@ -5,7 +5,7 @@ import type { Clone } from "./clone.ts";
 import { reachOf } from "./command-reach.ts";
 import { readNote, remove, statOf, writeWhole } from "./disk.ts";
 import { type CommandHost, runCommand } from "./gate-result.ts";
-import { dependenciesChanged, installScripts, isLockfile, shapesInstall } from "./manifests.ts";
+import { dependenciesChanged, isLockfile, runsInstallScripts, shapesInstall } from "./manifests.ts";
 import { putInCache, takeFromCache } from "./setup-cache.ts";
 import { findOutputs, isBuilt, stampOutputs, tidyOutputs } from "./setup-outputs.ts";
 import type { Worktree } from "./worktree.ts";
@@ -51,8 +51,8 @@ export async function setUpTree(options: SetupOptions, given: string): Promise<{
     return { tree: given, failed };
   }
 
-  const tree = runs ? await keepLockfiles(worktree, given) : given;
   await worktree.setOutputs(await findOutputs(worktree));
+  const tree = runs ? await keepLockfiles(worktree, given) : given;
   if (runs) await worktree.restore(tree);
   const outputs = unbuilt();
   const builds = outputs.length < worktree.outputs().length || setup.some((command) => installsProject.test(command));
@@ -77,18 +77,16 @@ async function runAll(options: SetupOptions): Promise<GateResult | undefined> {
 /** Agents have no network, so they add a dependency to the manifest, and set-up brings the lockfile up to date. */
 async function keepLockfiles(worktree: Worktree, tree: string): Promise<string> {
   if (!(await dependenciesChanged(worktree.clone, worktree.base, tree))) return tree;
-  const { added, changed } = await worktree.differences();
-  return worktree.adopt(
-    [
-      ...changed.filter((path) => isLockfile(path) || posix.basename(path) === "go.mod"),
-      // Go builds nothing without this file, so the first dependency brings it into the repository.
-      ...added.filter((path) => posix.basename(path) === "go.sum"),
-    ].filter((path) => statOf(join(worktree.dir, path))),
-  );
+  const { changed } = await worktree.differences();
+  const updated = changed.filter((path) => isLockfile(path) || posix.basename(path) === "go.mod");
+  // Go builds nothing without this file, so the first dependency brings it into the repository.
+  const created = worktree.outputs().filter((path) => posix.basename(path) === "go.sum");
+  await worktree.setOutputs(worktree.outputs().filter((path) => !created.includes(path)));
+  return worktree.adopt([...updated, ...created].filter((path) => statOf(join(worktree.dir, path))));
 }
 
 async function keyOf(clone: Clone, tree: string, setup: readonly string[]): Promise<string> {
-  const commands = [...setup, `npm run ${installScripts.join(" ")}`];
+  const commands = [...setup, runsInstallScripts];
   const { named } = await reachOf({ clone, tree, commands });
   const inputs = [...(await clone.entries(tree))].filter(([path]) => shapesInstall(path) || named.has(path));
   // Native modules are compiled for one version of Node.

@@ -1,12 +1,21 @@
 import { posix } from "node:path";
 import type { FileChange, Gate, GuardedChange } from "../workflow/evidence.ts";
 import type { Clone } from "./clone.ts";
-import { reachOf } from "./command-reach.ts";
+import { type Reach, reachOf } from "./command-reach.ts";
 import { languageOf } from "./guard/languages.ts";
 import { outline } from "./guard/outline.ts";
-import { mixedConfig, prose, redirected, runnerConfig, runnerKeys, testData, testFile } from "./guard/rules.ts";
+import {
+  checkerConfig,
+  mixedConfig,
+  prose,
+  redirected,
+  runnerConfig,
+  runnerKeys,
+  testData,
+  testFile,
+} from "./guard/rules.ts";
 import { inlineTests, weakening } from "./guard/test-code.ts";
-import { changedKeys, installScripts, isLockfile, isPlaceholder, type Package, readPackage } from "./manifests.ts";
+import { changedKeys, type Package, readPackage, runsInstallScripts, shapesInstall } from "./manifests.ts";
 import { foldersOf } from "./paths.ts";
 
 interface Comparison {
@@ -14,12 +23,6 @@ interface Comparison {
   from: string;
   to: string;
   gates: readonly Gate[];
-}
-
-/** What the gates run, before or after the change. */
-interface Reached {
-  scripts: Set<string>;
-  executed: Set<string>;
 }
 
 const limits = { hunkCharacters: 4000, filesWithHunks: 40, fileCharacters: 2_000_000 };
@@ -41,33 +44,36 @@ export async function guardedChanges(comparison: Comparison): Promise<GuardedCha
   return guarded;
 }
 
-async function reachOfGates({ clone, from, to, gates }: Comparison, changes: readonly FileChange[]): Promise<Reached> {
+/** What the gates run, before or after the change. A gate that the change itself brings has nothing to lose. */
+async function reachOfGates({ clone, from, to, gates }: Comparison, changes: readonly FileChange[]): Promise<Reach[]> {
   const folders = new Set(changes.flatMap(({ path }) => foldersOf(path)));
+  const reach = (tree: string, command: string) => reachOf({ clone, tree, commands: [command], folders });
   // Set-up runs the install scripts, which could patch a test runner.
-  const commands = [...gates.map(({ command }) => command), `npm run ${installScripts.join(" ")}`];
-  const hasTests = !isPlaceholder((await readPackage(clone, from, "package.json"))?.scripts.test);
-  if (hasTests) commands.push("npm test");
-  const both = await Promise.all([from, to].map((tree) => reachOf({ clone, tree, commands, folders })));
-  return {
-    scripts: new Set(both.flatMap(({ scripts }) => [...scripts])),
-    executed: new Set(both.flatMap(({ executed }) => [...executed])),
-  };
+  const reached = await Promise.all([from, to].map((tree) => reach(tree, runsInstallScripts)));
+  for (const command of new Set(["npm test", ...gates.map((gate) => gate.command)])) {
+    const before = await reach(from, command);
+    reached.push(before);
+    if (before.scripts.size + before.executed.size > 0) reached.push(await reach(to, command));
+  }
+  return reached;
 }
 
-async function reasonFor(comparison: Comparison, change: FileChange, reached: Reached): Promise<string | undefined> {
+async function reasonFor(comparison: Comparison, change: FileChange, reached: Reach[]): Promise<string | undefined> {
   const { path, status } = change;
   const verb = verbs[status];
   if (testData.test(path)) return status === "added" ? undefined : dataReason(comparison, change);
   if (runnerConfig.some((pattern) => pattern.test(path))) return `${verb} the configuration of the tests`;
+  const checker = Object.entries(checkerConfig).find(([, file]) => file.test(path))?.[0];
+  if (checker && reached.some(({ words }) => words.has(checker))) return `${verb} the configuration of ${checker}`;
   if (posix.basename(path) === "package.json") return packageReason(comparison, change, reached);
   const mixed = mixedConfig.find(({ file }) => file.test(path));
   if (mixed) {
     const [before, after] = (await readBoth(comparison, path)).map((text) => guardedLines(text, mixed.isGuarded));
     return before === after ? undefined : "changes the configuration of the tests";
   }
-  const isTest = testFile.some((pattern) => pattern.test(path)) && !prose.test(path) && !isLockfile(path);
+  const isTest = testFile.some((pattern) => pattern.test(path)) && !prose.test(path) && !shapesInstall(path);
   // A test that a gate names may gain cases. A shell script may not, since any line of it can change what runs.
-  if (reached.executed.has(path) && !(isTest && /\.([cm]?[jt]s|py|rb|bats)$/.test(path))) {
+  if (reached.some(({ executed }) => executed.has(path)) && !(isTest && /\.([cm]?[jt]s|py|rb|bats)$/.test(path))) {
     return `${verb} a file that a gate runs`;
   }
   if (isTest && status === "deleted") return "deletes a test file";
@@ -102,11 +108,13 @@ async function dataReason(comparison: Comparison, { path, status, deleted }: Fil
   return `${verbs[status]} a fixture or snapshot`;
 }
 
-async function packageReason({ clone, from, to }: Comparison, change: FileChange, reached: Reached) {
+async function packageReason({ clone, from, to }: Comparison, change: FileChange, reached: Reach[]) {
   const [before, after] = await Promise.all([from, to].map((tree) => readPackage(clone, tree, change.path)));
   // A new package's own tests are new tests.
   if (change.status === "added" && change.path !== "package.json") return undefined;
-  const scripts = changedKeys(before?.scripts, after?.scripts).filter((name) => reached.scripts.has(name));
+  const scripts = changedKeys(before?.scripts, after?.scripts).filter((name) =>
+    reached.some((reach) => reach.scripts.has(name)),
+  );
   if (scripts.length > 0) return `changes the ${scripts.join(", ")} script`;
   const keys = changedKeys(before, after, runnerKeys);
   if (keys.length > 0) return `changes the ${keys.join(", ")} configuration`;

@@ -1,7 +1,7 @@
 import type { FileChange } from "../workflow/evidence.ts";
 import { git, records } from "./git.ts";
-import { inStore, needing, type ObjectStore, resolve } from "./objects.ts";
-import { tidyPath } from "./paths.ts";
+import { inStore, isObjectId, needing, type ObjectStore, resolve } from "./objects.ts";
+import { isInside, tidyPath } from "./paths.ts";
 
 export interface Entry {
   mode: string;
@@ -28,7 +28,7 @@ export function readTrees(store: ObjectStore): Trees {
   const read = (objects: string[], args: string[]) =>
     needing(store, objects, () => git(args, inStore(store, { config: { "core.quotePath": "false" } })));
 
-  const entries = remembered(16, async (treeish) => {
+  const entries = remembered(`entries ${store.dir}`, async (treeish) => {
     const listing = records(await read([treeish], ["ls-tree", "-r", "-z", treeish]));
     return new Map(
       listing.map((record): [string, Entry] => {
@@ -38,14 +38,14 @@ export function readTrees(store: ObjectStore): Trees {
       }),
     );
   });
-  const blob = remembered(16, (id) => read([id], ["cat-file", "blob", id]));
-  const changes = remembered(16, async (...trees) =>
+  const blob = remembered(`blob ${store.dir}`, (id) => read([id], ["cat-file", "blob", id]));
+  const changes = remembered(`changes ${store.dir}`, async (...trees) =>
     parseChanges(await read(trees, ["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", ...trees, "--"])),
   );
 
   return {
     entries,
-    treeOf: remembered(64, (commit) => resolve(store, commit, "tree")),
+    treeOf: remembered(`tree ${store.dir}`, (commit) => resolve(store, commit, "tree")),
     listFiles: async (treeish) =>
       [...(await entries(treeish))].filter(([, entry]) => !entry.isSubmodule).map(([path]) => path),
     async readFile(treeish, path) {
@@ -54,7 +54,7 @@ export function readTrees(store: ObjectStore): Trees {
     },
     changes: async (from, to) => (from === to ? [] : [...(await changes(from, to))]),
     async diff(from, to, { paths = ["."] } = {}) {
-      const inside = paths.map(tidyPath).filter((path) => !/^\/|^$|^\.\.(\/|$)|\0/.test(path));
+      const inside = paths.map(tidyPath).filter(isInside);
       if (inside.length === 0) return "";
       const pathspecs = inside.map((path) => `:(literal)${path}`);
       return read([from, to], ["diff-tree", "-r", "-p", "-M", "--no-ext-diff", from, to, "--", ...pathspecs]);
@@ -77,18 +77,19 @@ function parseChanges(output: string): FileChange[] {
   });
 }
 
-/** What an object id names never changes, so the latest answers spare a process each. */
-function remembered<T>(size: number, load: (...ids: string[]) => Promise<T>): (...ids: string[]) => Promise<T> {
-  const answers = new Map<string, Promise<T>>();
+const answers = new Map<string, WeakRef<Promise<unknown>>>();
+
+/** What an object id names never changes, so an answer spares a process for as long as the collector leaves it. */
+function remembered<T>(question: string, load: (...ids: string[]) => Promise<T>): (...ids: string[]) => Promise<T> {
   return (...ids) => {
-    if (!ids.every((id) => /^[0-9a-f]{40,}$/.test(id))) return load(...ids);
-    const key = ids.join();
-    const answer = answers.get(key) ?? load(...ids);
-    answers.delete(key);
-    answers.set(key, answer);
+    if (!ids.every(isObjectId)) return load(...ids);
+    const key = [question, ...ids].join();
+    const known = answers.get(key)?.deref() as Promise<T> | undefined;
+    if (known) return known;
+    if (answers.size >= 1000) answers.clear();
+    const answer = load(...ids);
+    answers.set(key, new WeakRef(answer));
     answer.catch(() => answers.delete(key));
-    const [oldest] = answers.keys();
-    if (oldest && answers.size > size) answers.delete(oldest);
     return answer;
   };
 }

@@ -1,16 +1,18 @@
+import { createHash } from "node:crypto";
 import { cp, mkdir, writeFile } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import type { Env } from "../config/env.ts";
 import { agentGitRoot, resetAgentGit } from "./agent-git.ts";
 import type { Clone } from "./clone.ts";
 import { type Copies, findCopies, placeCopies } from "./copies.ts";
-import { namesIn, readNote, remove, statOf, writeWhole } from "./disk.ts";
+import { makeFolder, namesIn, readNote, remove, statOf, writeWhole } from "./disk.ts";
 import { inTurn } from "./in-turn.ts";
 import { type Differences, openIndex } from "./index-file.ts";
 import { findStrays, layoutOf } from "./layout.ts";
 import { litterPatterns, selfDeclaredLitter } from "./litter.ts";
-import { needing, resolve } from "./objects.ts";
-import { isWithin, safeName, tidyPath } from "./paths.ts";
+import { isObjectId, needing, resolve } from "./objects.ts";
+import { isInside, isWithin, safeName, tidyPath } from "./paths.ts";
+import { stage } from "./snapshot.ts";
 
 export interface Worktree {
   readonly dir: string;
@@ -67,7 +69,7 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
   const notes = join(notesRoot(clone.stateDir), name);
   const ignoreFile = join(notes, "ignore");
   const index = openIndex(clone, { dir, file: join(notes, "index"), ignoreFile });
-  const planned = new Set(options.planned?.map(tidyPath));
+  const planned = new Set(options.planned?.map(tidyPath).filter(isInside));
   const byProducts = new Set(options.byProducts.filter((path) => !planned.has(path)));
   const baseFiles = await clone.entries(base);
   const ignored = `${litterPatterns([...baseFiles.keys(), ...planned]).join("\n")}\n`;
@@ -87,8 +89,8 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     const stay = new Set(spared);
     await Promise.all((await strays()).map((path) => stay.has(path) || remove(join(dir, path))));
     for (const { path, commit, available } of (await layoutOf(clone, current)).submodules) {
-      await mkdir(join(dir, path), { recursive: true });
-      const file = join(notes, `index-${safeName(path)}`);
+      await makeFolder(dir, path);
+      const file = join(notes, `index-${createHash("sha256").update(path).digest("hex")}`);
       if (available) await openIndex(clone, { dir: join(dir, path), file, ignoreFile }).checkOut(commit);
     }
     await placeCopies(dir, copies, join(notes, "copies.json"));
@@ -98,11 +100,11 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     if (!statOf(dir)?.isDirectory()) await remove(dir);
     await Promise.all([dir, notes].map((folder) => mkdir(folder, { recursive: true })));
     await writeFile(ignoreFile, ignored);
-    current = tree;
+    [current] = await Promise.all([clone.treeOf(tree), clone.entries(tree)]);
     await Promise.all((await strays()).map((path) => remove(join(dir, path))));
     await index.checkOut(tree);
     await clean();
-    const head = /^[0-9a-f]{40,}$/.test(base) ? base : await resolve(clone, base, "object");
+    const head = isObjectId(base) ? base : await resolve(clone, base, "object");
     const gitDir = await resetAgentGit(clone, { name, dir, head });
     await writeFile(join(gitDir, "info/exclude"), ignored);
     // With the tree staged, a gate that asks git for the files is told of the new ones too.
@@ -120,33 +122,18 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     );
 
   async function differences(): Promise<Differences> {
-    const { added, changed } = await index.differences(
-      outputs.filter((path) => statOf(join(dir, path))?.isDirectory()),
-    );
+    const folders = outputs.filter((path) => !path.endsWith("/") && statOf(join(dir, path))?.isDirectory());
+    const { added, changed } = await index.differences(folders);
     const litter = new Set([...outputs, ...selfDeclaredLitter(added)]);
-    return {
-      changed,
-      added: added.filter((path) => !copies.has(path) && (planned.has(path) || !isWithin(path, litter))),
-    };
+    const isNew = (path: string) => !copies.has(path) && (planned.has(path) || !isWithin(path, litter));
+    return { changed, added: added.filter(isNew) };
   }
 
   async function snapshot() {
-    const found = await differences();
-    const submodules = [...baseFiles].filter(([, entry]) => entry.isSubmodule).map(([path]) => path);
-    const frozen = new Set([...byProducts, ...submodules]);
-    const changed = found.changed.filter((path) => !frozen.has(path));
-    const added = found.added.filter((path) => !frozen.has(path));
-    if (changed.length + added.length === 0) return current;
-    if (changed.length > 0) await index.stageChanged([...frozen]);
-    if (added.length > 0) await index.stageAdded(added);
-    if ([...changed, ...added].some((path) => posix.basename(path) === ".gitignore")) {
-      // An earlier snapshot may have taken in what the agent has only now told git to ignore.
-      await index.set(
-        (await index.listIgnored()).filter((path) => !baseFiles.has(path)),
-        baseFiles,
-      );
-    }
-    current = await index.writeTree();
+    const [found, tracked] = await Promise.all([differences(), planned.size > 0 ? clone.entries(current) : baseFiles]);
+    const brought = new Set([...outputs, ...copies.keys()]);
+    const expected = [...planned].filter((path) => !tracked.has(path) && !isWithin(path, brought));
+    if (await stage({ dir, index, found, base: baseFiles, byProducts, expected })) current = await index.writeTree();
     return current;
   }
 

@@ -87,7 +87,7 @@ const languages: Language[] = [
     skips: [leaves, /\.Skip(f|Now)?\(/, /^\/\/\s?(go:build|\+build)/],
   },
   {
-    endings: /\.(sh|bash|bats|rb)$/,
+    endings: /\.(sh|bash|bats|rb|exs|pl|t|jl|R)$/,
     quoted: anyOf(hashComment, doubleQuoted, singleQuoted),
     indents: true,
     imports: /^require(_relative)?\s/,
@@ -96,7 +96,7 @@ const languages: Language[] = [
     skips: [leaves, /\b(skip|pending)\b|\b(exit|next)\b(?!\s*[1-9])|^(=begin|__END__|set \+e|trap\b|if false|: *<<)/],
   },
   {
-    endings: /\.(java|kt|scala|cs|swift|c|cc|cpp|h|hpp|php|dart)$/,
+    endings: /\.(java|kt|scala|cs|swift|c|cc|cpp|h|hpp|php|dart|groovy|zig)$/,
     quoted: anyOf(slashComment, tripleQuoted, doubleQuoted, singleQuoted),
     imports: /^(import|using|use|#include)\b/,
     opensFunction: /=>|->|\b(fun|func|function)\b|^(?!(if|else|for|while|switch|catch)\b)[\w<>[\] ]+\(/,

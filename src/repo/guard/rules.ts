@@ -10,8 +10,9 @@ export const testFile = [
 /** Data that tests read or compare with. Whatever its ending, it is not run as a test. */
 export const testData = /(^|\/)(_*(fixtures?|snapshots)_*|testdata|test[-_]data|goldens?)\/|\.(snap|snapshot|golden)$/i;
 
-/** Prose that happens to lie among tests, or in a folder called `spec`. */
-export const prose = /(^|\/)(README|CHANGELOG)[^/]*$|(^|\/)(docs?|specs?)\/.*\.(md|rst)$|^\.github\//i;
+/** Prose, specifications and CI workflows, which only look like tests by their place or name. */
+export const prose =
+  /(^|\/)(README|CHANGELOG)[^/]*$|^docs?\/.*\.(md|rst)$|^\.github\/|(^specs?\/.*|spec)\.(md|rst|ya?ml|json)$/i;
 
 /** Any change to one of these counts, and so does a new one. */
 export const runnerConfig = [
@@ -24,6 +25,19 @@ export const runnerConfig = [
   /(^|\/)(\.cargo\/config(\.toml)?|nextest\.toml|go\.work|\.rspec|phpunit\.xml(\.dist)?)$/,
   /(^|\/)((GNUm|M|m)akefile|[Jj]ustfile|Taskfile\.ya?ml|[^/]*\.mk)$/,
 ];
+
+/** The config of a checker, which counts only if a gate runs that checker. */
+export const checkerConfig: Record<string, RegExp> = {
+  tsc: /(^|\/)tsconfig[^/]*\.json$/,
+  eslint: /(^|\/)(\.eslintrc[^/]*|\.eslintignore|eslint\.config\.\w+)$/,
+  biome: /(^|\/)biome\.jsonc?$/,
+  prettier: /(^|\/)\.prettierignore$/,
+  ruff: /(^|\/)\.?ruff\.toml$/,
+  mypy: /(^|\/)\.?mypy\.ini$/,
+  flake8: /(^|\/)\.flake8$/,
+  clippy: /(^|\/)\.?clippy\.toml$/,
+  "golangci-lint": /(^|\/)\.golangci\.\w+$/,
+};
 
 /** Keys of package.json that configure a runner. */
 export const runnerKeys = /^(jest|vitest|mocha|ava|tap|nyc|c8|jasmine|babel|wireit|config)$/;

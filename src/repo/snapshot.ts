@@ -1,0 +1,41 @@
+import { join, posix } from "node:path";
+import { statOf } from "./disk.ts";
+import type { Differences, IndexFile } from "./index-file.ts";
+import type { Entry } from "./trees.ts";
+
+/** Takes the differences into the index, less the by-products. Returns whether there were any. */
+export async function stage(options: {
+  dir: string;
+  index: IndexFile;
+  found: Differences;
+  base: ReadonlyMap<string, Entry>;
+  byProducts: ReadonlySet<string>;
+  /** Planned files that are not in the tree, and that neither set-up nor `sandbox.copy` brought. */
+  expected: readonly string[];
+}): Promise<boolean> {
+  const { dir, index, found, base, byProducts } = options;
+  const submodules = [...base].filter(([, entry]) => entry.isSubmodule).map(([path]) => path);
+  const isReal = (path: string) => !byProducts.has(path) && !base.get(path)?.isSubmodule;
+  const changed = found.changed.filter(isReal);
+  const added = found.added.filter(isReal);
+  const ignored = options.expected.filter((path) => !added.includes(path) && statOf(join(dir, path))?.isFile());
+  const rulesChanged = [...changed, ...added].some((path) => posix.basename(path) === ".gitignore");
+
+  if (changed.length > 0) await index.stageChanged([...submodules, ...found.changed.filter((path) => !isReal(path))]);
+  if (added.length > 0) await index.stageAdded(added);
+  if (ignored.length === 0 && !rulesChanged) return changed.length + added.length > 0;
+
+  // Some repositories track files that their own .gitignore matches. A planned file beside those is one more.
+  const kindOf = (path: string) => `${posix.dirname(path)}/*${posix.extname(path)}`;
+  const listed = await index.listIgnored();
+  const trackedKinds = new Set(listed.filter((path) => base.has(path)).map(kindOf));
+  const isWanted = (path: string) => trackedKinds.has(kindOf(path));
+  await index.stageAdded(ignored.filter((path) => posix.extname(path) && isWanted(path)));
+  // An earlier snapshot may have taken in what the agent has only now told git to ignore.
+  if (rulesChanged)
+    await index.set(
+      listed.filter((path) => !isWanted(path)),
+      base,
+    );
+  return true;
+}
