@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { UsageError } from "../errors.ts";
@@ -13,7 +14,8 @@ const MAX_BYTES = 256 * 1024;
 /** The real environment, over the workspace's own `.env`. */
 export async function loadEnv(options: { workspace: Workspace; env: Env; isTracked: IsTracked }): Promise<Env> {
   const file = join(options.workspace.root, ".env");
-  const variables = readEnvFile(file);
+  // Python projects often give this name to a virtual environment.
+  const variables = existsSync(join(file, "pyvenv.cfg")) ? [] : readEnvFile(file);
   // No list could name every variable that commands git, Node, a proxy or a CLI, so a tracked file sets none.
   if (variables.length > 0 && (await isFromRepository(file, options.isTracked))) {
     throw new UsageError(

@@ -47,7 +47,7 @@ export const configSchema = z
         context.addIssue({
           code: "custom",
           path: ["sprint", "discovery_actions", index],
-          message: `must name one of the actions (${names.join(", ") || "there are none"})`,
+          message: `must name an action, and actions has ${names.join(", ") || "none"}`,
         });
       }
     },

@@ -6,9 +6,12 @@ export const text = z.string().trim().min(1, "must not be empty");
 
 export const usd = z.number().min(0).meta({ usd: true });
 
-export const count = z.int().min(0);
+/** A fraction given to `z.int()` would stop the checks across keys, whatever their `when`. */
+const integer = z.number().refine(Number.isSafeInteger).meta({ type: "integer" });
 
-export const positiveCount = z.int().min(1);
+export const count = integer.min(0);
+
+export const positiveCount = integer.min(1);
 
 /** The bound keeps every timeout below 2^31 ms, past which Node's timers fire at once. */
 export const seconds = z

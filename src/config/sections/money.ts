@@ -2,11 +2,13 @@ import { z } from "zod";
 import { listOf, positiveCount, section, text, usd } from "../values.ts";
 
 /** The dollar caps have no default here, because cost/ treats a cap that the owner set differently from its own. */
+const dollarCap = usd.optional().meta({ unset: "built in" });
+
 export const caps = section("Limits on spending.", {
-  request: usd.optional().describe("USD for one request."),
-  sprint: usd.optional().describe("USD for one sprint."),
-  review: usd.optional().describe("USD for one review."),
-  day: usd.optional().describe("USD for one day."),
+  request: dollarCap.describe("USD for one request."),
+  sprint: dollarCap.describe("USD for one sprint."),
+  review: dollarCap.describe("USD for one review."),
+  day: dollarCap.describe("USD for one day."),
   warn_at: listOf(z.number().positive().max(1))
     .default([0.8])
     .describe("Fractions of a cap at which a warning is given."),

@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
-import { listOf, section, text, variableName } from "../values.ts";
+import { listOf, positiveCount, section, text, variableName } from "../values.ts";
 
 const host = text.regex(
   /^(localhost|(\*\.)?[\w-]+(\.[\w-]+)+)(:\d{1,5})?$/,
@@ -15,7 +15,7 @@ const pathInRepository = text.refine(
 export const sandbox = section("What gates, set-up and agents' commands can reach.", {
   enabled: z.boolean().default(true).describe("Whether commands are confined."),
   hosts: listOf(host).default([]).describe("Hosts that commands may connect to."),
-  ports: listOf(z.int().min(1).max(65_535))
+  ports: listOf(positiveCount.max(65_535))
     .default([])
     .describe("Ports of services on this machine that commands may connect to."),
   env: listOf(variableName).default([]).describe("Environment variables that commands may see."),

@@ -1,7 +1,8 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument, type YAMLMap } from "yaml";
+import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from "yaml";
 import { type Problem, refuseProblems } from "../problems.ts";
 import { readScalar } from "./scalar.ts";
 import { keysOf, nameOf, type Path, type Shape, shapeAt } from "./shape.ts";
+import { parseYaml, syntaxMessage } from "./syntax.ts";
 import { unknownKey } from "./unknown-key.ts";
 
 /** One YAML file, read but not yet validated. Unknown keys and keys with an empty value are left out of `value`. */
@@ -15,6 +16,7 @@ export interface Layer {
 
 export const MAX_YAML_BYTES = 256 * 1024;
 const MAX_ALIASES = 100;
+const MAX_VALUES = 10_000;
 const MAX_DEPTH = 32;
 
 /** The key of a path begins with the key of each path above it. */
@@ -25,27 +27,20 @@ export function placeKey(path: Path): string {
 /** Throws at a syntax error or past a limit, since whatever else could be said would be noise. */
 export function parseLayer(options: { file: string; text: string; shape: Shape }): Layer {
   const { file, shape } = options;
-  const lineCounter = new LineCounter();
-  // The library's check for repeated keys takes quadratic time, so `entriesOf` makes its own.
-  const document = parseDocument(options.text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), {
-    lineCounter,
-    prettyErrors: false,
-    uniqueKeys: false,
-    schema: "core",
-  });
-  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
+  const { document, lineAt } = parseYaml(options.text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"));
   const problemAt = (offset: number, message: string) => ({ file, line: lineAt(offset), message });
-  refuseProblems(
-    document.errors.slice(0, 1).map(({ code, pos, message }) => {
-      const cause = code === "MULTIPLE_DOCS" ? "A second document begins here; remove the `---`" : message;
-      return problemAt(pos[0], `This is not valid YAML. ${cause}.`);
-    }),
-  );
+  refuseProblems(document.errors.slice(0, 1).map((error) => problemAt(error.pos[0], syntaxMessage(error))));
 
   const layer: Layer = { file, value: undefined, places: new Map(), problems: [] };
   const report = (node: ParsedNode, message: string) => void layer.problems.push(problemAt(node.range[0], message));
   const stop = (node: ParsedNode, message: string) => refuseProblems([problemAt(node.range[0], message)]);
   let aliases = 0;
+  let values = 0;
+
+  function countValues(node: ParsedNode, count: number): void {
+    values += count;
+    if (values > MAX_VALUES) stop(node, `The file has more than ${MAX_VALUES} values, aliases expanded.`);
+  }
 
   function resolve(node: ParsedNode | null, path: Path): ParsedNode | null | undefined {
     if (!isAlias(node)) return node;
@@ -59,6 +54,7 @@ export function parseLayer(options: { file: string; text: string; shape: Shape }
   function entriesOf(map: YAMLMap.Parsed, path: Path): Map<string, YAMLMap.Parsed["items"][number]> {
     const own = new Map<string, YAMLMap.Parsed["items"][number]>();
     const inherited = [];
+    countValues(map, map.items.length);
     for (const pair of map.items) {
       const key = isScalar(pair.key) ? pair.key.source : undefined;
       if (key === undefined) report(pair.key, `${nameOf(path)} has a key that is not text.`);
@@ -87,6 +83,7 @@ export function parseLayer(options: { file: string; text: string; shape: Shape }
 
     if (isSeq(node)) {
       const items: unknown[] = [];
+      countValues(node, node.items.length);
       for (const item of node.items) {
         const value = read(item, expected.items ?? {}, [...path, items.length]);
         if (value !== undefined) items.push(value);

@@ -1,4 +1,5 @@
-import { isAlias, isMap, isScalar, Lexer, type ParsedNode, parseDocument, stringify, type YAMLMap } from "yaml";
+import { isAlias, isMap, isScalar, Lexer, type ParsedNode, stringify, type ToStringOptions, type YAMLMap } from "yaml";
+import { parseYaml } from "./syntax.ts";
 
 const STYLE = {
   defaultStringType: "QUOTE_DOUBLE",
@@ -19,7 +20,7 @@ export function spliceValue(text: string, path: readonly string[], value: unknow
   const indentAt = (offset: number) => " ".repeat(offset - (text.slice(0, offset).lastIndexOf(newline.slice(-1)) + 1));
 
   function addLines(after: number, indent: string, keys: readonly string[]): string {
-    const lines = stringify(nest(keys, value), STYLE).replace(/^(?=.)/gm, indent);
+    const lines = print(nest(keys, value), STYLE).replace(/^(?=.)/gm, indent);
     if (after === 0) return replace(0, 0, lines);
     const lineEnd = text.indexOf(newline.slice(-1), after - 1) + 1;
     return lineEnd > 0 ? replace(lineEnd, lineEnd, lines) : replace(text.length, text.length, `\n${lines}`);
@@ -46,7 +47,7 @@ export function spliceValue(text: string, path: readonly string[], value: unknow
     return replace(from, from + replaced.length, ` ${written}${comments.map((comment) => ` ${comment}`).join("\n")}`);
   }
 
-  const { contents } = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { uniqueKeys: false });
+  const { contents } = parseYaml(text).document;
   return isMap(contents) ? setIn(contents, path) : addLines(text.length, "", path);
 }
 
@@ -59,5 +60,10 @@ function nest(keys: readonly string[], value: unknown): unknown {
 }
 
 function inline(value: unknown): string {
-  return stringify(value, { ...STYLE, collectionStyle: "flow", flowCollectionPadding: false }).trimEnd();
+  return print(value, { ...STYLE, collectionStyle: "flow", flowCollectionPadding: false }).trimEnd();
+}
+
+/** A bare no-break space would be read back as a space. */
+function print(value: unknown, style: ToStringOptions): string {
+  return stringify(value, style).replaceAll("\u00A0", "\\_");
 }
