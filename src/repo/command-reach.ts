@@ -76,8 +76,8 @@ export async function reachOf(options: {
       const target = tidyPath(posix.join(folder, words.at(-1) ?? "."));
       if (words[0] === "cd" && isFolder(target)) folder = target;
       if (words.some((word) => scriptRunner.test(word))) await followScripts(words, folder);
-      if (words.includes("make"))
-        follow(recipesFor((await clone.readFile(tree, `${folder}/Makefile`)) ?? "", words), folder);
+      const makefile = words.includes("make") ? await clone.readFile(tree, `${folder}/Makefile`) : undefined;
+      if (makefile) for (const recipe of recipesFor(makefile, words)) follow(recipe, folder);
       await followFiles(words, folder);
     }
   }

@@ -23,11 +23,11 @@ export function makeRules(makefile: string): Map<string, Rule> {
 }
 
 /** The commands that making these targets can run. With none that is known, those of the first target. */
-export function recipesFor(makefile: string, targets: readonly string[]): string {
+export function recipesFor(makefile: string, targets: readonly string[]): string[] {
   const rules = makeRules(makefile);
   const known = targets.filter((target) => rules.has(target));
   const wanted = new Set(known.length > 0 ? known : [...rules.keys()].filter((name) => name[0] !== ".").slice(0, 1));
   for (const target of wanted) for (const need of rules.get(target)?.needs ?? []) wanted.add(need);
   const recipes = [...wanted].flatMap((target) => rules.get(target)?.recipe ?? []);
-  return recipes.join("\n").replaceAll("$(MAKE)", "make");
+  return recipes.map((recipe) => recipe.replaceAll("$(MAKE)", "make"));
 }

@@ -38,7 +38,8 @@ const languages: Language[] = [
     imports: /^import\b(?!\s*[.(])|^(const|let|var)\s*\{[^}]*\}\s*=\s*(require|await import)\([^)]*\);?$/,
     opensFunction:
       /=>|\bfunction\b|\b(test|it|describe|suite)\b[\w.]*\(|^(?!(if|for|while|switch|catch)\b)[\w ]+\([^(]*\{$/,
-    defines: /^(?:async )?function\*? ?([\w$]+)/,
+    defines:
+      /^(?:async )?function\*? ?([\w$]+)|^(?:const|let|var) ([\w$]+) = (?:async )?(?:function|(?:\([^()]*\)|\w+) =>)/,
     silences: [
       /\.only\s*[(.`]|\bonly\s*:\s*true|\b(test|it|describe|suite)\s*\[|^(fit|fdescribe)\(/,
       /\bprocess\.(exit|reallyExit)\s*\((?!\s*[1-9]\d*\s*\))|\bprocess\.exitCode\s*=\s*0|\bprocess\.exit\s*=[^=]/,
@@ -50,7 +51,8 @@ const languages: Language[] = [
       /(?<!\b(test|it|describe|suite))\.(skip|todo|fixme)\(|\b(test|it)\.(skip|fixme|fail)\((?!\s*(["'`]|$))/,
       /^(\{ ?)?(skip|todo|fails)\s*:(?!\s*false)|^\.(skip|todo|fails|failing)\b|^(skip|pending)\(/,
       /\b(jest|vi)\.(do)?[mM]ock\(|^(t\.\w+|test|it|describe|assert|expect)\s*=[^=]/,
-      /^(if|while)\s*\(\s*(false|0)\s*\)$/,
+      // Without braces, these take over the line that follows.
+      /^(if|while|for)\s*\(.*\)$|^(false|0)\s*&&$/,
     ],
   },
   {

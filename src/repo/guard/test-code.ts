@@ -1,8 +1,14 @@
 import type { Language } from "./languages.ts";
 import { blocksOf, type Line } from "./outline.ts";
 
+interface Import {
+  module: string;
+  names: string[];
+}
+
 const assertion = /\b(assert\w*|expect|should)\b|\bt\.\w*([eE]qual|same|match)\w*\(/;
 const table = /parametrize|\.each\b|^for\b/;
+const keyword = /^(import|type|const|let|var|await|pub|static|using|require(_relative)?|include)$/;
 const annotation = /^(@|#?\[)/;
 
 /** Why the change from `before` to `after` could weaken the tests that were there, if it could. */
@@ -10,12 +16,11 @@ export function weakening(before: readonly Line[], after: readonly Line[], langu
   const [old, now] = [splitImports(before, language), splitImports(after, language)];
   const kept = align(old.body, now.body);
   if (!kept) return "removes, rewrites or disables existing test code";
-  if (!old.imports.every((names) => now.imports.some((others) => names.every((name) => others.includes(name))))) {
-    return "changes what existing tests import";
-  }
+  if (!importsOnlyGrow(old.imports, now.imports)) return "changes what existing tests import";
 
+  const imported = new Set(old.imports.flatMap(({ names }) => names.map(boundName)));
   const definedBy = (line: Line) => language.defines?.exec(line.code)?.slice(1).find(Boolean);
-  const defined = new Map<Line | undefined, Set<string | undefined>>([[undefined, new Set(old.imports.flat())]]);
+  const defined = new Map<Line | undefined, Set<string | undefined>>();
   for (const line of kept) defined.set(line.parent, (defined.get(line.parent) ?? new Set()).add(definedBy(line)));
 
   const inNewFunction = new Set<Line | undefined>();
@@ -40,7 +45,8 @@ export function weakening(before: readonly Line[], after: readonly Line[], langu
     const outside = code.split(/=>|\bfunc(?:tion)?\b|\bfn\b/)[0] ?? "";
     if (language.skips.some((pattern) => pattern.test(outside))) return "skips or cuts short an existing test";
     const name = definedBy(line);
-    if (name && defined.get(parent)?.has(name)) return `redefines ${name}, which existing tests use`;
+    if (name && (imported.has(name) || defined.get(parent)?.has(name)))
+      return `redefines ${name}, which existing tests use`;
     if (extendsExpectation(line, kept, language)) return "changes what an existing test expects";
   }
   return undefined;
@@ -55,15 +61,32 @@ function extendsExpectation(line: Line, kept: ReadonlySet<Line>, language: Langu
   return false;
 }
 
-/** Each import as the names and modules in it, so that it may grow, be wrapped or be sorted. */
-function splitImports(lines: readonly Line[], language: Language): { imports: string[][]; body: Line[] } {
+/** Each old import is within a new one, and no other import takes over one of its names. */
+function importsOnlyGrow(before: readonly Import[], after: readonly Import[]): boolean {
+  const names = (imports: readonly Import[]) =>
+    imports.flatMap(({ module, names }) => names.map((name) => `${module} ${name}`));
+  const [old, now] = [new Set(names(before)), new Set(names(after))];
+  const bound = new Set(before.flatMap(({ names }) => names.map(boundName)));
+  const takesOver = ({ module, names }: Import) =>
+    names.some((name) => !old.has(`${module} ${name}`) && boundName(name) && bound.has(boundName(name)));
+  return [...old].every((name) => now.has(name)) && !after.some(takesOver);
+}
+
+/** `a as b` binds `b`. A path or `*` binds no name that can be told. */
+const boundName = (name: string) => /(?:^| )([\w$]+)$/.exec(name)?.[1] ?? "";
+
+/** Imports are compared by what they bring, so that they may grow, be wrapped or be sorted. */
+function splitImports(lines: readonly Line[], language: Language): { imports: Import[]; body: Line[] } {
   const blocks = blocksOf(lines, ({ code }) => language.imports.test(code));
   const inImport = new Set(blocks.flat());
-  const namesIn = (block: Line[]) => {
+  const imports = blocks.map((block) => {
     const text = block.map((line) => line.text).join(" ");
-    return text.match(/(?<=["'])[^"'\s]+(?=["'])|[\w$*.]+(?: as \w+|: \w+)?/g) ?? [];
-  };
-  return { imports: blocks.map(namesIn), body: lines.filter((line) => !inImport.has(line)) };
+    const source = /(?:\bfrom|\brequire\(|\bimport\()\s*["']?([^"'\s]+)["']?|\buse (\w+)/;
+    const words = text.replace(source, "").match(/"[^"]*"|'[^']*'|[\w$*.]+(?: as \w+|: \w+)?/g) ?? [];
+    const names = words.filter((word) => !keyword.test(word)).map((word) => word.replaceAll("'", '"'));
+    return { module: source.exec(text)?.slice(1).find(Boolean) ?? "", names };
+  });
+  return { imports, body: lines.filter((line) => !inImport.has(line)) };
 }
 
 /** The lines of `after` that are those of `before`, in the same order and the same blocks. Undefined if one is gone. */
