@@ -74,7 +74,7 @@ export function createPolicy({ settings, env, workspace, repository, readable }:
       fileView([
         ...common,
         ...rules("read", grant.programs.filter(opensNothing)),
-        ...rules("secret", [...secretPaths(env, [repository, workspace.root]), ...tools.originals]),
+        ...rules("secret", [...secretPaths(env, [repository, workspace.root]), ...tools.withSecrets]),
         ...rules("read", [...shared, ...tools.copies, ...readable, grant.cwd, ...grant.readable]),
         ...rules("write", [cacheDir, ...grant.writable]),
         // The runtime's own git follows this file, outside the sandbox.

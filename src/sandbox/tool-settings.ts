@@ -32,7 +32,11 @@ const TOOLS: Tool[] = [
   { sources: () => ["~/.yarnrc.yml"], keys: "npmRegistryServer httpsCaFilePath", copy: ".yarnrc.yml", single: true },
   {
     sources: (env) => [
-      ...["/etc/pip.conf", "~/.pip/pip.conf", library("pip/pip.conf"), config(env, "pip/pip.conf")],
+      "/etc/xdg/pip/pip.conf",
+      "/etc/pip.conf",
+      "~/.pip/pip.conf",
+      library("pip/pip.conf"),
+      config(env, "pip/pip.conf"),
       env.PIP_CONFIG_FILE,
     ],
     keys: "index-url extra-index-url find-links trusted-host cert",
@@ -66,9 +70,12 @@ const TOOLS: Tool[] = [
   },
 ];
 
-export interface ToolSettings {
+const SECRET = /:\/\/[^/\s]*@|auth|token|password|secret|key/i;
+
+interface ToolSettings {
   env: Record<string, string>;
-  originals: string[];
+  /** The user's files that must be hidden even outside the home folder. */
+  withSecrets: string[];
   copies: string[];
   /** All that was carried over. It names the registries and their certificate files. */
   text: string;
@@ -77,18 +84,18 @@ export interface ToolSettings {
 /** Copies the user's package settings without their tokens. A file that `shared` lists is copied whole. */
 export function copyToolSettings(options: { env: Env; stateDir: string; shared: readonly string[] }): ToolSettings {
   const { env, stateDir, shared } = options;
-  const result: ToolSettings = { env: {}, originals: [], copies: [], text: "" };
+  const result: ToolSettings = { env: {}, withSecrets: [], copies: [], text: "" };
   for (const tool of TOOLS) {
     const found = tool.sources(env).flatMap((source) => (source ? read(expandHome(source, env)) : []));
     const taken = tool.single ? found.slice(-1) : found;
     const text = taken.map(({ file, text }) => (shared.includes(file) ? text : keepKeys(text, tool.keys))).join("\n");
-    result.originals.push(...found.map(({ file }) => file));
+    result.withSecrets.push(...found.filter(({ text }) => SECRET.test(text)).map(({ file }) => file));
+    result.text += `${found.map(({ text }) => keepKeys(text, tool.keys)).join("\n")}\n`;
     const copy = join(stateDir, tool.copy);
     writeIfChanged(copy, `${text}\n`);
     if (!text && !tool.variable) continue;
     if (tool.variable) result.env[tool.variable] = copy;
     result.copies.push(copy);
-    result.text += `${taken.map(({ text }) => keepKeys(text, tool.keys)).join("\n")}\n`;
   }
   return result;
 }

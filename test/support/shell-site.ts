@@ -8,6 +8,7 @@ import { ensureWorkspace, resolveWorkspace } from "../../src/config/workspace.ts
 import { listProcesses } from "../../src/sandbox/process-table.ts";
 import { openShell } from "../../src/sandbox/shell.ts";
 
+/** Writes a file with its folders, and returns its path. */
 export function put(file, text = "", mode = 0o644) {
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text, { mode });
