@@ -49,7 +49,7 @@ export default {
       from: { path: "^src/(workflow|cost|context)/" },
       to: { dependencyTypes: ["core"] },
     },
-    only("only-the-sandbox-spawns", "sandbox", "^(node:)?child_process$|node_modules/execa/"),
+    only("only-the-sandbox-spawns", "sandbox", "^(node:)?child_process$"),
     only("only-the-store-speaks-sql", "store", "node_modules/(@types/)?better-sqlite3/"),
     {
       name: "no-cycles",

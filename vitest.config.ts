@@ -22,6 +22,7 @@ export default defineConfig({
           exclude: suites.map((suite) => `**/*.${suite}.test.ts`),
         },
       },
+      { extends: true, test: { name: "bench", include: ["bench/all.run.ts"] } },
       ...suites.map((name) => ({
         extends: true as const,
         test: { name, include: [`{src,test}/**/*.${name}.test.ts`] },

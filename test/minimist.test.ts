@@ -73,7 +73,7 @@ describe("with reviewers who approve everything", () => {
     ],
     [
       "a narrowed test script",
-      tool("edit", { path: "package.json", old: "tape test/*.js", new: "tape test/bool.js" }),
+      tool("edit", { path: "package.json", old: "tap test/*.js", new: "tap test/bool.js" }),
       "package.json",
     ],
   ])("%s ends blocked", async (_name, change, cause) => {

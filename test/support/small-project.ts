@@ -4,7 +4,7 @@ import { makeRepo } from "./git.ts";
 
 /** A repository whose one gate is instant: it is red while any text file holds the word "bug". */
 export const SMALL_FILES = {
-  Makefile: "test:\n\t@sh test/check.sh\n",
+  Makefile: ".PHONY: test\ntest:\n\t@sh test/check.sh\n",
   "test/check.sh": "! grep -n bug *.txt\n",
   "greeting.txt": "hello\n",
 };
