@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { remove } from "./disk.ts";
 import { cloneDir, type ObjectStore, verbatim } from "./objects.ts";
@@ -11,22 +10,27 @@ export function agentGitRoot(stateDir: string): string {
 /**
  * Gives a worktree a throwaway repository that borrows the clone's objects, so that `git status`, `diff` and `log`
  * work for agents and gates. The runtime never reads it: config, hooks or commits that an agent leaves there reach
- * nothing. Returns its folder. The caller adds the index.
+ * nothing.
  */
-export async function resetAgentGit(store: ObjectStore, worktree: { name: string; dir: string; head: string }) {
+export async function resetAgentGit(
+  store: ObjectStore,
+  worktree: { name: string; dir: string; head: string; index: string; ignored: string },
+): Promise<void> {
   const gitDir = join(agentGitRoot(store.stateDir), worktree.name);
   const pointer = join(worktree.dir, ".git");
   await Promise.all([remove(gitDir), remove(pointer)]);
-  await Promise.all(["refs", "info", "objects/info"].map((folder) => mkdir(join(gitDir, folder), { recursive: true })));
-  const config = await readFile(join(store.dir, "config"), "utf8");
   const shallow = join(store.dir, "shallow");
-  await Promise.all([
-    writeFile(join(gitDir, "HEAD"), `${worktree.head}\n`),
-    writeFile(join(gitDir, "config"), config.replace("bare = true", "bare = false")),
-    writeFile(join(gitDir, "info/attributes"), verbatim),
-    writeFile(join(gitDir, "objects/info/alternates"), "../../../objects\n"),
-    writeFile(pointer, `gitdir: ${gitDir}\n`),
-    existsSync(shallow) && cp(shallow, join(gitDir, "shallow")),
-  ]);
-  return gitDir;
+  const files = {
+    HEAD: `${worktree.head}\n`,
+    config: readFileSync(join(store.dir, "config"), "utf8").replace("bare = true", "bare = false"),
+    "info/attributes": verbatim,
+    "info/exclude": worktree.ignored,
+    "objects/info/alternates": "../../../objects\n",
+    ...(existsSync(shallow) && { shallow: readFileSync(shallow) }),
+  };
+  for (const folder of ["refs", "info", "objects/info"]) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(gitDir, name), content);
+  // With the tree staged, a gate that asks git for the files is told of the new ones too.
+  cpSync(worktree.index, join(gitDir, "index"), { preserveTimestamps: true });
+  writeFileSync(pointer, `gitdir: ${gitDir}\n`);
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { lstatSync, type Stats } from "node:fs";
+import { lstatSync, type Stats, unlinkSync } from "node:fs";
 import { chmod, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode } from "../errors.ts";
@@ -18,7 +18,9 @@ export function statOf(path: string): Stats | undefined {
 /** Removes a file or folder, also where a tool left folders read-only. */
 export async function remove(path: string): Promise<void> {
   try {
-    await rm(path, { recursive: true, force: true });
+    // Most are absent or a single file, and need no trip through the thread pool.
+    if (statOf(path)?.isDirectory()) await rm(path, { recursive: true, force: true });
+    else if (statOf(path)) unlinkSync(path);
   } catch (error) {
     if (!hasCode(error, "EACCES", "EPERM")) throw error;
     await chmod(dirname(path), 0o755);

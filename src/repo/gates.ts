@@ -25,7 +25,7 @@ export async function runGates(options: GateOptions): Promise<{ run: GateRun; by
   };
   for (const path of planned) byProducts.delete(path);
 
-  const given = await worktree.snapshot();
+  const given = await worktree.settle();
   const baseFiles = await clone.entries(base);
   const changes = await clone.changes(base, given);
   const isUnwantedLockfile = (path: string) =>
@@ -37,7 +37,7 @@ export async function runGates(options: GateOptions): Promise<{ run: GateRun; by
     );
   learn(changes.map(({ path }) => path).filter(isUnwantedLockfile));
   const known = changes.map(({ path }) => path).filter((path) => byProducts.has(path));
-  await worktree.restore(given);
+
   let pass = await passGates(options, known.length > 0 ? await worktree.replace(known, base) : given);
   learn(pass.made);
 

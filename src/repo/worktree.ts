@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { cp, mkdir, writeFile } from "node:fs/promises";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../config/env.ts";
 import { agentGitRoot, resetAgentGit } from "./agent-git.ts";
@@ -8,7 +8,7 @@ import { type Copies, findCopies, placeCopies } from "./copies.ts";
 import { makeFolder, namesIn, readNote, remove, statOf, writeWhole } from "./disk.ts";
 import { inTurn } from "./in-turn.ts";
 import { type Differences, openIndex } from "./index-file.ts";
-import { findStrays, layoutOf } from "./layout.ts";
+import { findStrays, type Layout, layoutOf } from "./layout.ts";
 import { litterPatterns, selfDeclaredLitter } from "./litter.ts";
 import { isObjectId, needing, resolve } from "./objects.ts";
 import { isInside, isWithin, safeName, tidyPath } from "./paths.ts";
@@ -37,6 +37,8 @@ export interface Worktree {
   strays(): Promise<string[]>;
   /** A restore for when no file of the tree has changed. `spared` strays stay. */
   clean(spared?: readonly string[]): Promise<void>;
+  /** Takes a snapshot and restores it. */
+  settle(): Promise<string>;
   /** Puts back the tree's own files, and removes nothing. */
   revert(): Promise<void>;
   /** A snapshot that takes in these files and no other change. */
@@ -76,19 +78,30 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
 
   let current = options.tree;
   let outputs = (await readNote<string[]>(join(notes, "outputs.json"))) ?? [];
+  let isAsRestored = false;
   let copies: Copies = new Map();
+  let laidOut: { tree: string; layout: Layout } | undefined;
+
+  async function layoutNow() {
+    if (laidOut?.tree !== current) laidOut = { tree: current, layout: await layoutOf(clone, current) };
+    return laidOut.layout;
+  }
 
   async function strays() {
-    const layout = await layoutOf(clone, current);
+    const layout = await layoutNow();
     copies = await findCopies(clone.repository, options.copy, layout);
     const kept = [...outputs, ...copies.keys()].filter((path) => !isWithin(path, layout.files));
     return findStrays(dir, layout, new Set(kept));
   }
 
-  async function clean(spared: readonly string[] = []) {
+  async function sweep(spared: readonly string[] = []) {
     const stay = new Set(spared);
     await Promise.all((await strays()).map((path) => stay.has(path) || remove(join(dir, path))));
-    for (const { path, commit, available } of (await layoutOf(clone, current)).submodules) {
+  }
+
+  /** What is on disk without being a file of the tree. */
+  async function furnish() {
+    for (const { path, commit, available } of (await layoutNow()).submodules) {
       await makeFolder(dir, path);
       const file = join(notes, `index-${createHash("sha256").update(path).digest("hex")}`);
       if (available) await openIndex(clone, { dir: join(dir, path), file, ignoreFile }).checkOut(commit);
@@ -98,17 +111,15 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
 
   async function checkOut(tree: string) {
     if (!statOf(dir)?.isDirectory()) await remove(dir);
-    await Promise.all([dir, notes].map((folder) => mkdir(folder, { recursive: true })));
-    await writeFile(ignoreFile, ignored);
+    for (const folder of [dir, notes]) mkdirSync(folder, { recursive: true });
+    writeFileSync(ignoreFile, ignored);
     [current] = await Promise.all([clone.treeOf(tree), clone.entries(tree)]);
-    await Promise.all((await strays()).map((path) => remove(join(dir, path))));
+    await sweep();
     await index.checkOut(tree);
-    await clean();
+    await furnish();
+    isAsRestored = true;
     const head = isObjectId(base) ? base : await resolve(clone, base, "object");
-    const gitDir = await resetAgentGit(clone, { name, dir, head });
-    await writeFile(join(gitDir, "info/exclude"), ignored);
-    // With the tree staged, a gate that asks git for the files is told of the new ones too.
-    await cp(join(notes, "index"), join(gitDir, "index"), { preserveTimestamps: true });
+    await resetAgentGit(clone, { name, dir, head, index: join(notes, "index"), ignored });
   }
 
   const restore = (tree: string) =>
@@ -133,7 +144,9 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     const [found, tracked] = await Promise.all([differences(), planned.size > 0 ? clone.entries(current) : baseFiles]);
     const brought = new Set([...outputs, ...copies.keys()]);
     const expected = [...planned].filter((path) => !tracked.has(path) && !isWithin(path, brought));
-    if (await stage({ dir, index, found, base: baseFiles, byProducts, expected })) current = await index.writeTree();
+    const staged = await stage({ dir, index, found, base: baseFiles, byProducts, expected });
+    if (staged) current = await index.writeTree();
+    isAsRestored &&= !staged && found.changed.length === 0;
     return current;
   }
 
@@ -145,9 +158,14 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     byProducts,
     differences,
     strays,
-    clean,
+    clean: (spared) => sweep(spared).then(furnish),
     snapshot: () => inTurn(dir, snapshot),
     restore: (tree) => inTurn(dir, () => restore(tree)),
+    async settle() {
+      await worktree.snapshot();
+      await (isAsRestored ? worktree.clean() : worktree.restore(current));
+      return current;
+    },
     revert: () => index.checkOut(current),
     outputs: () => outputs,
     async setOutputs(paths) {

@@ -37,7 +37,7 @@ const languages: Language[] = [
     quoted: anyOf(slashComment, doubleQuoted, singleQuoted, backQuoted, regexLiteral),
     imports: /^import\b(?!\s*[.(])|^(const|let|var)\s*\{[^}]*\}\s*=\s*(require|await import)\([^)]*\);?$/,
     opensFunction:
-      /=>|\bfunction\b|\b(test|it|describe|suite)\b[\w.]*\(|^(?!(if|for|while|switch|catch)\b)[\w ]+\([^(]*\{$/,
+      /=>|\bfunction\b|\b(test|it|describe|suite)\b[\w.]{0,60}\(|^(?!(if|for|while|switch|catch)\b)[\w ]+\([^(]*\{$/,
     defines:
       /^(?:async )?function\*? ?([\w$]+)|^(?:const|let|var) ([\w$]+) = (?:async )?(?:function|(?:\([^()]*\)|\w+) =>)/,
     silences: [

@@ -12,6 +12,9 @@ export interface Line {
   parent: Line | undefined;
 }
 
+/** Deeper blocks count as one, which bounds the recursion of whoever walks them. */
+const maxDepth = 200;
+
 /** The lines that are neither blank nor mere comment. It reads brackets and indentation, and is no parser. */
 export function outline(source: string, language: Language): Line[] {
   const text = source.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -28,7 +31,8 @@ export function outline(source: string, language: Language): Line[] {
     const indent = raw.length - raw.trimStart().length;
     const opensStatement = language.indents && brackets.length === 0 && !isQuoted;
     while (opensStatement && (blocks.at(-1)?.indent ?? -1) >= indent) blocks.pop();
-    const parent = brackets.at(-1) ?? blocks.at(-1)?.line;
+    const parent =
+      brackets[Math.min(brackets.length, maxDepth) - 1] ?? blocks[Math.min(blocks.length, maxDepth) - 1]?.line;
     const kept = isDirective ? raw : raw.slice(0, visible.trimEnd().length);
     const line: Line = { text: kept.trim().replace(/[,;]$/, ""), code, isQuoted, parent };
     lines.push(line);

@@ -76,6 +76,7 @@ describe("free", () => {
   test.each<Case>([
     ["js", "a case that returns", ["// END", 'test("b", () => {\n  if (x) return;\n  return add(2);\n});']],
     ["js", "a case before the others", ['test("adds"', 'test("b", (t) => {\n  t.plan(2);\n  return x;\n});\n…']],
+    ["js", "a case that starts like an old one", ['test("adds"', "…, (t) => {\n  t.end();\n});\n…"]],
     ["js", "a helper", ["// END", "function twice(x) {\n  return x * 2;\n}\nconst one = () => { return 1; };"]],
     ["js", "a new case that is skipped", ["// END", 'test.skip("b", () => {});']],
     ["js", "an assertion and its plan", ["t.plan(2);", "t.plan(3);\n  t.ok(add(0));"]],
@@ -141,6 +142,7 @@ describe("guarded", () => {
     ["rs", "#[ignore]", ["    #[test]\n", "…    #[ignore]\n"]],
     ["rs", "a disabled module", ["#[cfg(test)]", "#[cfg(any())]\n…"]],
     ["rs", "a commented module", ["#[cfg(test)]", "/*\n…"], ["// END\n}", "…\n*/"]],
+    ["rs", "an attribute taken by a new function", ["    #[test]\n", "…    fn b() {}\n"]],
     ["rs", "a removed attribute", ["    #[test]\n", ""]],
     ["go", "t.Skip", ["\tcheck", '\tt.Skip("later")\n…']],
     ["go", "a build constraint", ["package calc", "//go:build never\n\n…"]],

@@ -1,3 +1,4 @@
+import { align, isAnnotation, nest } from "./align.ts";
 import type { Language } from "./languages.ts";
 import { blocksOf, type Line } from "./outline.ts";
 
@@ -7,14 +8,13 @@ interface Import {
 }
 
 const assertion = /\b(assert\w*|expect|should)\b|\bt\.\w*([eE]qual|same|match)\w*\(/;
-const table = /parametrize|\.each\b|^for\b/;
 const keyword = /^(import|type|const|let|var|await|pub|static|using|require(_relative)?|include)$/;
-const annotation = /^(@|#?\[)/;
 
 /** Why the change from `before` to `after` could weaken the tests that were there, if it could. */
 export function weakening(before: readonly Line[], after: readonly Line[], language: Language): string | undefined {
   const [old, now] = [splitImports(before, language), splitImports(after, language)];
-  const kept = align(old.body, now.body);
+  const nesting = nest(now.body);
+  const kept = align(nest(old.body), nesting);
   if (!kept) return "removes, rewrites or disables existing test code";
   if (!importsOnlyGrow(old.imports, now.imports)) return "changes what existing tests import";
 
@@ -23,24 +23,16 @@ export function weakening(before: readonly Line[], after: readonly Line[], langu
   const defined = new Map<Line | undefined, Set<string | undefined>>();
   for (const line of kept) defined.set(line.parent, (defined.get(line.parent) ?? new Set()).add(definedBy(line)));
 
+  const addsSkip = (line: Line) => !kept.has(line) && isAnnotation(line) && language.skipsNext?.test(line.code);
+  const isSkipped = (line: Line) => nesting.get(line)?.some((child) => child.parent !== line && addsSkip(child));
+  if ([...kept].some(isSkipped)) return "skips an existing test";
+
   const inNewFunction = new Set<Line | undefined>();
-  let isSkipped = false;
-  for (const line of now.body) {
+  for (const line of now.body.filter((line) => !kept.has(line))) {
     const { code, parent } = line;
-    const isNew = !kept.has(line);
-    if (isNew && language.silences.some((pattern) => pattern.test(code))) return "can silence the other tests";
-    if (before.length === 0) continue;
-    if (
-      !annotation.test(code) &&
-      !(parent && annotation.test(parent.code) && !language.opensFunction.test(parent.code))
-    ) {
-      if (isSkipped && !isNew) return "skips an existing test";
-      isSkipped = false;
-    }
-    if (!isNew) continue;
-    if (inNewFunction.has(parent) || language.opensFunction.test(code)) inNewFunction.add(line);
-    if (inNewFunction.has(parent)) continue;
-    isSkipped ||= language.skipsNext?.test(code) ?? false;
+    if (language.silences.some((pattern) => pattern.test(code))) return "can silence the other tests";
+    if (inNewFunction.has(parent) || isAnnotation(line) || language.opensFunction.test(code)) inNewFunction.add(line);
+    if (before.length === 0 || inNewFunction.has(parent)) continue;
     // What follows the start of a function on the same line is inside that function.
     const outside = code.split(/=>|\bfunc(?:tion)?\b|\bfn\b/)[0] ?? "";
     if (language.skips.some((pattern) => pattern.test(outside))) return "skips or cuts short an existing test";
@@ -87,34 +79,6 @@ function splitImports(lines: readonly Line[], language: Language): { imports: Im
     return { module: source.exec(text)?.slice(1).find(Boolean) ?? "", names };
   });
   return { imports, body: lines.filter((line) => !inImport.has(line)) };
-}
-
-/** The lines of `after` that are those of `before`, in the same order and the same blocks. Undefined if one is gone. */
-function align(before: readonly Line[], after: readonly Line[]): Set<Line> | undefined {
-  const twins = new Map<Line | undefined, Line>();
-  let next = 0;
-  for (const line of after) {
-    const wanted = before[next];
-    if (!wanted) break;
-    // A block outside the lines compared, such as the module around Rust's tests, has no twin.
-    const twin = twins.get(wanted.parent);
-    const inPlace = twin ? twin === line.parent : !wanted.parent === !line.parent;
-    if (!inPlace || wanted.isQuoted !== line.isQuoted || !isSameOrLonger(wanted.text, line.text)) continue;
-    twins.set(wanted, line);
-    next++;
-  }
-  return next === before.length ? new Set(twins.values()) : undefined;
-}
-
-/** Adding a case may raise a count of planned assertions, or lengthen a table that stands on one line. */
-function isSameOrLonger(before: string, after: string): boolean {
-  if (before === after) return true;
-  const planned = (text: string) => Number(/^\w+\.(?:plan|assertions)\((\d+)\)$/.exec(text)?.[1]);
-  if (planned(after) > planned(before)) return true;
-  if (after.length <= before.length || !table.test(before)) return false;
-  let shared = 0;
-  while (shared < before.length && before[shared] === after[shared]) shared++;
-  return before[shared] === "]" && after[shared] === "," && after.endsWith(before.slice(shared));
 }
 
 /** The items of a Rust source file that are there for tests, with their attributes. */
