@@ -12,8 +12,8 @@ const layers = [
   "review",
   "steps",
   "coordinator",
-  "channels",
   "ui",
+  "channels",
 ];
 const storeless = ["repo", "agents", "review", "steps"];
 

@@ -16,7 +16,7 @@ import type { Store } from "../store/database.ts";
 import { chargedToWork } from "../store/ledger.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { Job } from "../workflow/job.ts";
-import type { Work } from "../workflow/machines.ts";
+import { capScopeOf, type Work } from "../workflow/machines.ts";
 import { STEP_ROLES, type StepName } from "../workflow/vocabulary.ts";
 import type { Terms } from "../workflow/work.ts";
 
@@ -25,7 +25,7 @@ function lineupOf(terms: Pick<Terms, "options" | "policy" | "family">, config: C
 }
 
 export function capOf(work: Work, config: Config): Cap {
-  return capFor(work.kind, config, work.options.cap);
+  return capFor(capScopeOf(work), config, work.options.cap);
 }
 
 export function castingOf(step: StepName): Casting {
@@ -55,7 +55,7 @@ export function castJob(
     summarizer: summarizerFor(lineup, model),
     role: STEP_ROLES[spec.step],
     session: building ? `${work.id}/${job.lane}/developer` : job.id,
-    attribution: work.id,
+    attribution: job.attribution ?? work.id,
   };
 }
 

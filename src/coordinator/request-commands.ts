@@ -1,6 +1,6 @@
 import { UsageError } from "../errors.ts";
 import { listWork, loadWork, requireWork } from "../store/work.ts";
-import { isWaiting } from "../workflow/machines.ts";
+import { capScopeOf, isWaiting } from "../workflow/machines.ts";
 import { newRequest } from "../workflow/request.ts";
 import { isFinal } from "../workflow/work.ts";
 import type { CommandOf } from "./commands.ts";
@@ -35,7 +35,7 @@ export const resumeWork: Handler<"resume"> = async ({ runtime, scheduler }, { id
   const settings = await runtime.settings(env);
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   const merged = { ...work.options, ...given };
-  const { terms, notes } = await agreeTerms({ settings, scope: work.kind, options: merged, family: work.family });
+  const { terms, notes } = await agreeTerms({ settings, scope: capScopeOf(work), options: merged, family: work.family });
   scheduler.apply(row.id, { type: "resume", terms, answer }, env);
   return { work: row.id, notes };
 };

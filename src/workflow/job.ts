@@ -98,6 +98,8 @@ export interface Job {
   /** `base`, `plan`, `deliver` or a todo's number. */
   lane: string;
   spec: JobSpec;
+  /** What its calls are attributed to, where that is a sprint's todo and not the work itself. */
+  attribution?: string;
 }
 
 /** The name that users see for a job. */

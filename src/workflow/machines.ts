@@ -30,3 +30,7 @@ export function standingOf(work: Work): Standing {
 export function isWaiting(work: Work): boolean {
   return machineOf(work).isWaiting(work);
 }
+
+export function capScopeOf(work: Pick<Work, "kind">) {
+  return MACHINES[work.kind].cap;
+}

@@ -45,6 +45,8 @@ export function documentOf({ planning, board }: Pipeline): string | undefined {
 }
 
 export const requestMachine: Machine<Request> = {
+  cap: "request",
+
   apply(request, event) {
     applyToPipeline(request, event, this.jobs(request));
     const { planning, board } = request;

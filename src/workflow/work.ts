@@ -52,6 +52,8 @@ export interface Standing {
  * and starts or ends the difference. So a cancel, a resume and a restart after a crash need no code of their own.
  */
 export interface Machine<State extends WorkBase, Event = WorkEvent> {
+  /** Which of the caps bounds it. */
+  cap: "request" | "sprint" | "review";
   /** Changes `state` in place. Callers go through `reduce`, which hands it a copy. */
   apply(state: State, event: Event): void;
   jobs(state: State): Job[];
