@@ -1,0 +1,71 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { AgentTask } from "../agent.ts";
+import type { Run } from "./adapter.ts";
+import type { Progress } from "./session.ts";
+
+/** What the CLIs' own system prompts, which ours replaces, say about using their tools well. */
+const GUIDANCE = {
+  read: "The current folder is the repository, and is read-only. Search before you read, and read long files in parts.",
+  write:
+    "The current folder is the repository. Search before you read, and read long files in parts. Change files with " +
+    "your editing tools, in small edits, and check that a library is in the project before you use it. Keep commands " +
+    "non-interactive, put temporary files in $TMPDIR, and leave changes that you did not make. Go on until the work is done.",
+};
+
+const INTERRUPTED =
+  "This step was interrupted. Your last edit or command may not have taken effect, so check the files. Then finish " +
+  "the step and submit your result.";
+
+const BEGUN = "An earlier attempt at this step was cut short. The files hold its changes, so check them first.";
+
+/** Writes the system prompt to a file, and returns its path. `own` tells the model how to submit on this CLI. */
+export async function writeSystemPrompt({ task, host }: Run, own: string): Promise<string> {
+  const file = join(host.scratch, "system.md");
+  await writeFile(file, paragraphs(task.prompt.system, usesFiles(task) && GUIDANCE[task.access], own));
+  return file;
+}
+
+export function usesFiles({ tools }: AgentTask<unknown>): boolean {
+  return tools.some((tool) => tool !== "web_search" && tool !== "recall");
+}
+
+export function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
+  // claude's validator does not know the draft that zod names, and the bounds of a safe integer are only noise.
+  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
+    io: "input",
+    override({ jsonSchema }) {
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
+  return rest;
+}
+
+/** What to say next, and in which session. `problems` are those of the job's newest answer. */
+export function nextPrompt(o: {
+  task: Pick<AgentTask<unknown>, "job" | "prompt">;
+  progress: Progress;
+  terms: string;
+  maxTokens: number;
+  problems: string[] | undefined;
+}): Pick<Run, "input" | "resume"> {
+  const { job, prompt } = o.task;
+  const { session, tree } = o.progress;
+  if (session?.terms === o.terms && session.job !== undefined) {
+    if (session.job === job) return { resume: session.id, input: o.problems ? repair(o.problems) : INTERRUPTED };
+    if (prompt.followUp !== undefined && session.tokens <= o.maxTokens) {
+      return { resume: session.id, input: prompt.followUp };
+    }
+  }
+  return { resume: undefined, input: paragraphs(prompt.shared, prompt.own, tree !== undefined && BEGUN) };
+}
+
+function repair(problems: string[]): string {
+  return `Your result was not accepted:\n${problems.map((problem) => `- ${problem}\n`).join("")}Submit it again, whole.`;
+}
+
+function paragraphs(...parts: (string | false)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
