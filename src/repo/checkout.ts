@@ -35,7 +35,7 @@ export async function isTracked(file: string, env: Env): Promise<boolean> {
   return stdout !== "";
 }
 
-export interface Checkout {
+interface Checkout {
   head: string;
   /** Undefined on a detached HEAD. */
   branch: string | undefined;

@@ -1,7 +1,7 @@
 import type { Line } from "./outline.ts";
 
 /** Lines as a tree. A decorator or attribute is the first child of what it annotates. */
-export type Nesting = ReadonlyMap<Line | undefined, readonly Line[]>;
+type Nesting = ReadonlyMap<Line | undefined, readonly Line[]>;
 
 const table = /parametrize|\.each\b|^for\b/;
 
