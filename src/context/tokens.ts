@@ -8,29 +8,35 @@ export interface Size {
   most: number;
 }
 
-const PIECES = /([A-Z]?[a-z]+)|( +)|([\x80-\uffff]+)|[^A-Za-z \x80-\uffff]+|[A-Z]/g;
-const THIRD_CONSONANT = /(?<=[^aeiou]{2})[^aeiou]/gi;
+const PIECES = /([A-Z]?[a-z]+)|( +)|([\x80-\uffff]+)|[^A-Za-z \x80-\uffff]+|[A-Z]+(?![a-z])/g;
+/** A rare letter, a third consonant or vowel in a row, or a word with no vowel. */
+const AWKWARD = /[jqxz]|(?<=[^aeiou]{2})[^aeiou]|(?<=[aeiou]{2})[aeiou]|^(?=[^aeiou]+$)/gi;
 
 /**
- * A token is at least a byte, so everything counts by its bytes except the two things that every tokenizer packs:
- * spaces, and lower-case words. A word counts two letters to a token, and more as it gets harder to pronounce.
+ * A token is at least a byte, so `most` counts everything by its bytes, except the two things that every tokenizer
+ * packs: spaces, and lower-case words. A word counts two letters to a token, and more the less it looks like a word.
  */
 export function sizeOf(text: string): Size {
-  let ascii = 0;
-  let otherBytes = 0;
-  for (const { 0: piece, 1: word, 2: spaces, 3: other, index } of text.matchAll(PIECES)) {
+  let likely = 0;
+  let most = 0;
+  for (const { 0: piece, 1: word, 2: spaces, 3: nonAscii, index } of text.matchAll(PIECES)) {
     if (word) {
-      ascii += Math.min(word.length, Math.ceil(word.length / 2) + (word.match(THIRD_CONSONANT)?.length ?? 0));
+      likely += Math.max(1, word.length / 6);
+      most += Math.min(word.length, Math.ceil(word.length / 2) + (word.match(AWKWARD)?.length ?? 0));
     } else if (spaces) {
       const joinsWord = /[a-z]/i.test(text.charAt(index + spaces.length));
-      ascii += Math.ceil((spaces.length - 1) / 4) + (joinsWord ? 0 : 1);
-    } else if (other) {
-      otherBytes += new TextEncoder().encode(other).length;
+      likely += spaces.length > 1 ? 1 : 0;
+      most += Math.ceil((spaces.length - 1) / 4) + (joinsWord ? 0 : 1);
+    } else if (nonAscii) {
+      const bytes = new TextEncoder().encode(nonAscii).length;
+      likely += (bytes - nonAscii.length) / 3;
+      most += bytes;
     } else {
-      ascii += piece.length;
+      likely += Math.ceil(piece.length / 3);
+      most += piece.length;
     }
   }
-  return { likely: Math.ceil(ascii / 2 + otherBytes / 3), most: ascii + otherBytes };
+  return { likely: Math.ceil(likely), most };
 }
 
 export function exactly(tokens: number): Size {

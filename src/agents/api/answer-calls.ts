@@ -3,7 +3,7 @@ import { messageOf } from "../../errors.ts";
 import { JobError } from "../../workflow/failure.ts";
 import { type Conversation, type Exchange, isAccepted, type Turn } from "./conversation.ts";
 import { countRepeats } from "./limits.ts";
-import { record, type Step, sendable } from "./step.ts";
+import { record, type Step } from "./step.ts";
 import { pageLength } from "./tools/tool.ts";
 
 /** Runs the newest response's tool calls that have no result yet, and returns the step's result if it has one. */
@@ -27,7 +27,7 @@ export async function answerCalls<Result>(
     const { input } = exchange.call;
     const verdict = input ? step.task.accept(input) : { problems: [unreadable(turn)] };
     const answer = (text: string, failed: boolean) =>
-      record(step, conversation, { api: "result", index, text: sendable(text, step.host), failed, repeats: 1 });
+      record(step, conversation, { api: "result", index, text: step.sendable(text), failed, repeats: 1 });
     if ("result" in verdict) {
       if (!isAccepted(exchange)) await answer("Accepted.", false);
       return verdict;
@@ -64,7 +64,7 @@ async function runTool(step: Step, conversation: Conversation, { call, number }:
 
   const snapshot = tool?.mayChange && task.access === "write" ? await host.worktree?.snapshot() : undefined;
   const tree = snapshot === conversation.change?.tree ? undefined : snapshot;
-  const full = sendable(output, host) || "(nothing)";
+  const full = step.sendable(output) || "(nothing)";
   const clipped = clipMiddle(
     full,
     // Room for the line with which a tool ends a full page.
@@ -72,7 +72,7 @@ async function runTool(step: Step, conversation: Conversation, { call, number }:
     (from, count) => `${count} characters left out: recall ${resultId(number)} with offset ${from}`,
   );
   return {
-    text: sendable(clipped, host),
+    text: step.sendable(clipped),
     full: clipped === full ? undefined : full,
     failed,
     repeats: tree ? 1 : countRepeats(conversation, call, full),

@@ -4,6 +4,7 @@ import type { Agent } from "../agent.ts";
 import { answerCalls } from "./answer-calls.ts";
 import { openClient } from "./client.ts";
 import { limitReached } from "./limits.ts";
+import { sendableFrom } from "./sendable.ts";
 import { enterSession } from "./session.ts";
 import { type LoopOptions, record } from "./step.ts";
 import { takeTurn } from "./take-turn.ts";
@@ -16,7 +17,8 @@ export function createApiAgent(options: LoopOptions): Agent {
     const tools = toolsFor(task, client.dialect);
     const definitions = toolDefinitions(tools, task.schema, client.dialect);
     const definitionsSize = sizeOf(JSON.stringify(definitions));
-    const step = { ...options, task, host, client, tools, definitions, definitionsSize };
+    const sendable = sendableFrom(host.worktree?.dir);
+    const step = { ...options, task, host, client, tools, definitions, definitionsSize, sendable };
 
     const conversation = await enterSession(step);
     for (;;) {

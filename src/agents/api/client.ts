@@ -64,14 +64,13 @@ export async function openClient(options: {
   async function call({ purpose, prompt, tools, inputTokens, cacheKey, entries }: Call): Promise<Reply> {
     signal.throwIfAborted();
     const search = tools.some((tool) => tool.type === "provider") ? dialect.search : undefined;
-    const fee = (searches: number) => search && { feeUsd: Math.min(searches, search.most) * search.usdEach };
     const reservation = await budget.reserve({
       model,
       purpose,
       tools: tools.map((tool) => tool.name),
       inputTokens: inputTokens + PREAMBLE_TOKENS,
       maxOutputTokens: outputLimit,
-      ...fee(Number.POSITIVE_INFINITY),
+      ...(search && { feeUsd: search.feeUsd(search.most) }),
     });
 
     const abandon = new AbortController();
@@ -96,10 +95,13 @@ export async function openClient(options: {
       accepted = true;
       reply = await readReply(stream, host.report);
     } catch (error) {
-      const mayBeBilled = accepted || (transport.sent && !isRefusal(error));
+      const mayBeBilled = !transport.gotPage && (accepted || (transport.sent && !isRefusal(error)));
       abandon.abort();
       await budget.settle(reservation, { kind: mayBeBilled ? "unmeasured" : "rejected" });
       signal.throwIfAborted();
+      if (transport.gotPage) {
+        throw new JobError("rejected", `The call to ${model.id} was answered by a web page. Check the base URL.`);
+      }
       throw callFailure(transport.idled ? new Error(`silent for ${idle_seconds} s`) : error, {
         model: model.id,
         endpoint,
@@ -109,7 +111,7 @@ export async function openClient(options: {
     const toolsCalled = reply.parts.flatMap((part) => (part.type === "tool-call" ? part.toolName : []));
     if (search && reply.searches > 0) toolsCalled.push(search.tool.name);
     const outcome: CallOutcome = reply.usage
-      ? { kind: "measured", usage: reply.usage, toolsCalled, ...fee(reply.searches) }
+      ? { kind: "measured", usage: reply.usage, toolsCalled, ...(search && { feeUsd: search.feeUsd(reply.searches) }) }
       : { kind: "unmeasured" };
     if (reply.ended === "refused") {
       await budget.settle(reservation, outcome);

@@ -5,7 +5,7 @@ import { cacheExpired, maskableHistory } from "./compact.ts";
 import { type Conversation, isAccepted, replay, startConversation } from "./conversation.ts";
 import { type Opening, ownEntries } from "./entries.ts";
 import { promptSize } from "./prompt-size.ts";
-import { record, type Step, sendable } from "./step.ts";
+import { record, type Step } from "./step.ts";
 
 const TAKEN_OVER = "\n\nAn earlier attempt at this was interrupted. The files hold the changes that it made.";
 
@@ -27,14 +27,14 @@ export async function enterSession(step: Step): Promise<Conversation> {
     api: "open",
     job,
     terms,
-    system: sendable(prompt.system, host),
-    shared: sendable(prompt.shared, host),
-    own: sendable(prompt.own, host) + (tree ? TAKEN_OVER : ""),
+    system: step.sendable(prompt.system),
+    shared: step.sendable(prompt.shared),
+    own: step.sendable(prompt.own) + (tree ? TAKEN_OVER : ""),
     tree,
   };
   const fresh = startConversation(opening);
   if (earlier?.opening.terms === terms && hasResult(earlier) && prompt.followUp?.trim()) {
-    const text = sendable(prompt.followUp, host);
+    const text = step.sendable(prompt.followUp);
     if (worthContinuing(step, { earlier, fresh, followUp: text })) {
       await record(step, earlier, { api: "follow_up", job, text });
       return earlier;

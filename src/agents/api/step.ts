@@ -22,14 +22,10 @@ export interface Step<Result = unknown> extends LoopOptions {
   /** Those tools and `submit`, as the model is shown them. */
   definitions: ToolDefinition[];
   definitionsSize: Size;
+  sendable(text: string): string;
 }
 
 export async function record(step: Step, conversation: Conversation, entry: Exclude<Entry, Opening>): Promise<void> {
   await step.host.journal.append(entry);
   applyEntry(conversation, entry);
-}
-
-/** Text that may be sent: no worktree path, which would break the cache, and no half of a character, which is refused. */
-export function sendable(text: string, { worktree }: AgentHost): string {
-  return Buffer.from(worktree ? text.replaceAll(worktree.dir, ".") : text).toString();
 }

@@ -6,7 +6,7 @@ import { shownArguments, shownResult, userMessage } from "./messages.ts";
 import { historySize, turnSize } from "./prompt-size.ts";
 import { keyProblem } from "./providers.ts";
 import { type Reply, textOf } from "./reply.ts";
-import { type Step, sendable } from "./step.ts";
+import type { Step } from "./step.ts";
 
 const INSTRUCTIONS = `You are given an engineer's task and the record of their work on it. Your notes will replace that record: \
 they will go on with only the task, your notes and the files. Write down what has been done and in which files, what was \
@@ -37,15 +37,14 @@ export async function summarize(
   const { shared, own } = conversation.opening;
   const brief = fit(`${shared}\n\n${own}`, room / 4);
   const work = fit([conversation.summary ?? "", ...turns.map(transcript)].join("\n\n"), room - sizeOf(brief).most);
-  const request = sendable(`<task>\n${brief}\n</task>\n\n<record>\n${work}\n</record>`, host);
+  const request = step.sendable(`<task>\n${brief}\n</task>\n\n<record>\n${work}\n</record>`);
 
   const newest = turns.at(-1);
   const quoted = options.keepNewest && newest && turnSize(newest).likely < step.client.window / 5;
   const entry = (reply: Reply) => ({
     api: "summary" as const,
-    text: sendable(
+    text: step.sendable(
       `Your work so far was replaced by these notes, to fit the context window.\n\n${textOf(reply.parts).trim() || fit(work, client.outputLimit)}${quoted ? `\n\nYour last turn:\n${transcript(newest)}` : ""}`,
-      host,
     ),
   });
   const tokens = historySize(conversation).likely;

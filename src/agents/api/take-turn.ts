@@ -4,7 +4,7 @@ import { compact } from "./compact.ts";
 import { applyEntry, type Conversation } from "./conversation.ts";
 import type { ModelResponse } from "./entries.ts";
 import { invalidEnding } from "./limits.ts";
-import { promptMessages } from "./messages.ts";
+import { promptMessages } from "./prompt-layout.ts";
 import { promptSize } from "./prompt-size.ts";
 import type { Reply } from "./reply.ts";
 import { digest } from "./session.ts";

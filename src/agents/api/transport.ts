@@ -8,6 +8,8 @@ export interface Transport {
   sent: boolean;
   /** Whether it was ended for silence. */
   idled: boolean;
+  /** Whether a web page answered, as when the base URL lacks its `/v1`. */
+  gotPage: boolean;
 }
 
 /**
@@ -18,6 +20,7 @@ export function openTransport({ idleMs, signal }: { idleMs: number; signal: Abor
   const transport: Transport = {
     sent: false,
     idled: false,
+    gotPage: false,
     fetch: (address, init) =>
       new Promise<IncomingMessage>((resolve, reject) => {
         const url = new URL(String(address));
@@ -35,6 +38,7 @@ export function openTransport({ idleMs, signal }: { idleMs: number; signal: Abor
         request.end(init?.body);
       }).then((response) => {
         transport.sent = true;
+        transport.gotPage = response.statusCode === 200 && /^text\/html/.test(response.headers["content-type"] ?? "");
         const headers = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
         return new Response(Readable.toWeb(response), { status: response.statusCode, headers });
       }),

@@ -26,7 +26,7 @@ export function dialect(model: string): Dialect {
     search: {
       tool: { type: "provider", id: "anthropic.web_search_20250305", name: "web_search", args: { maxUses: 1 } },
       most: 1,
-      usdEach: 0.01,
+      feeUsd: (searches) => searches * 0.01,
     },
   };
 }

@@ -21,9 +21,9 @@ export interface Dialect {
   cacheLifeMs: number;
   search?: {
     tool: ToolDefinition;
-    /** The most searches that one call is charged for, and the price of each. */
+    /** The searches that a call's reservation allows for. */
     most: number;
-    usdEach: number;
+    feeUsd(searches: number): number;
   };
 }
 

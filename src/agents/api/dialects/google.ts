@@ -22,8 +22,9 @@ export function dialect(model: string): Dialect {
     cacheLifeMs: FIVE_MINUTES,
     search: {
       tool: { type: "provider", id: "google.google_search", name: "web_search", args: {} },
-      // Gemini 2 charges for the call. Later models charge for each query, and take no limit on how many they make.
-      ...(model.startsWith("gemini-2") ? { most: 1, usdEach: 0.035 } : { most: 10, usdEach: 0.014 }),
+      // Gemini takes no limit on its queries. Gemini 2 charges once for them all.
+      most: 10,
+      feeUsd: (searches) => (model.startsWith("gemini-2") ? Math.min(searches, 1) * 0.035 : searches * 0.014),
     },
   };
 }

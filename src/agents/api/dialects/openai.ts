@@ -37,7 +37,7 @@ export function dialect(model: string): Dialect {
     search: {
       tool: { type: "provider", id: "openai.web_search", name: "web_search", args: { searchContextSize: "low" } },
       most: 1,
-      usdEach: 0.01,
+      feeUsd: (searches) => searches * 0.01,
     },
   };
 }
