@@ -50,6 +50,16 @@ describe("masking", () => {
     expect(["Page draft", "Page 0"].map((text) => server.calls.at(-1).text.includes(text))).toEqual(kept);
   });
 
+  it("sends back only the reasoning since then to a model that binds it to its prefix", async () => {
+    let asked = 0;
+    const agent = () => createApiAgent({ now: Date.now, shouldMask: () => ++asked === 1 });
+    const config = { compaction: { keep_calls: 2 } };
+    const model = "anthropic/claude-opus-5-5";
+    const { run, server } = await agentSession({ model, script: [...reads(5), submit()], files, config, agent });
+    await run();
+    expect(JSON.stringify(server.calls.at(-1).body).match(/Next, \d/g)).toEqual(["Next, 3", "Next, 4"]);
+  });
+
   it("waits while the cache is warm, but not once it has expired", async () => {
     const { run, server, clock } = await agentSession({
       files,

@@ -40,8 +40,12 @@ export async function compact(step: Step, conversation: Conversation): Promise<v
   });
   if (remedy === "summarize") return summarize(step, conversation, { keepNewest: true });
   if (maskable > 0 && (remedy === "mask" || step.shouldMask(history))) {
-    const masking = { keep: history.keep, arguments: step.host.config.compaction.mask_arguments };
-    await record(step, conversation, { api: "mask", ...masking });
+    await record(step, conversation, {
+      api: "mask",
+      keep: history.keep,
+      arguments: step.host.config.compaction.mask_arguments,
+      reasoning: step.client.dialect.bindsReasoning ?? false,
+    });
     step.host.report({ type: "compacted", how: "masked", tokens: maskable });
   }
 }

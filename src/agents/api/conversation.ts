@@ -86,6 +86,7 @@ export function applyEntry(conversation: Conversation, entry: Exclude<Entry, Ope
       return;
     case "mask": {
       const from = conversation.wholeFrom;
+      if (entry.reasoning) turns.push(...turns.splice(from).map(withoutReasoning));
       for (const turn of turns.slice(from, -entry.keep)) {
         turns[conversation.wholeFrom++] = { ...turn, masked: entry.arguments ? "all" : "results" };
       }
@@ -102,6 +103,11 @@ export function applyEntry(conversation: Conversation, entry: Exclude<Entry, Ope
       conversation.limitsFrom = turns.length;
       return;
   }
+}
+
+function withoutReasoning(turn: Turn): Turn {
+  const parts = turn.response.parts.filter(({ type }) => type !== "reasoning");
+  return { ...turn, response: { ...turn.response, parts, reasoningTokens: 0 } };
 }
 
 export function isAccepted({ call, result }: Exchange): boolean {

@@ -45,8 +45,8 @@ const entrySchema = z.discriminatedUnion("api", [
   responseSchema,
   resultSchema,
   z.object({ api: z.literal("follow_up"), job: z.string(), text: z.string() }),
-  /** Masks every turn but the newest `keep`. */
-  z.object({ api: z.literal("mask"), keep: z.number(), arguments: z.boolean() }),
+  /** Masks every turn but the newest `keep`. With `reasoning`, all reasoning so far is taken out too. */
+  z.object({ api: z.literal("mask"), keep: z.number(), arguments: z.boolean(), reasoning: z.boolean() }),
   /** Replaces every turn so far. */
   z.object({ api: z.literal("summary"), text: z.string() }),
   /** The job ended at a limit, so if it runs again, its owner has asked for fresh limits. */

@@ -23,6 +23,7 @@ export function dialect(model: string): Dialect {
     },
     breakpoint: { anthropic: { cacheControl: { type: "ephemeral" } } },
     cacheLifeMs: FIVE_MINUTES,
+    bindsReasoning: bindsThinking(model, version),
     search: {
       tool: { type: "provider", id: "anthropic.web_search_20250305", name: "web_search", args: { maxUses: 1 } },
       most: 1,
@@ -31,15 +32,17 @@ export function dialect(model: string): Dialect {
   };
 }
 
+function bindsThinking(model: string, version: number): boolean {
+  return model.includes("fable") ? version >= 5.1 : version >= 5.5 && !model.includes("haiku");
+}
+
 function adaptive(model: string, version: number, wanted: Effort) {
-  const isFable = model.includes("fable");
-  // These reject their own thinking blocks once anything before them has been masked, unless told to drop them.
-  const bindsThinking = isFable ? version >= 5.1 : version >= 5.5 && !model.includes("haiku");
-  const alwaysThinks = isFable || bindsThinking;
+  const alwaysThinks = model.includes("fable") || bindsThinking(model, version);
   const effort = nearestEffort(wanted, version >= 4.7 ? ["low", "medium", "high", "xhigh"] : ["low", "medium", "high"]);
   if (!alwaysThinks && (wanted === "none" || wanted === "minimal")) {
     return { effort, thinking: { type: "disabled" } } satisfies AnthropicLanguageModelOptions;
   }
-  const blockBinding = bindsThinking ? ({ prefixMismatchBehavior: "drop_block" } as const) : undefined;
+  // Should a prefix change after all, as when the SDK is upgraded in mid-step, the step must not be stuck on a refusal.
+  const blockBinding = bindsThinking(model, version) ? ({ prefixMismatchBehavior: "drop_block" } as const) : undefined;
   return { effort, thinking: { type: "adaptive", blockBinding } } satisfies AnthropicLanguageModelOptions;
 }

@@ -19,6 +19,8 @@ export interface Dialect {
   /** Marks the end of a prefix to cache, where the provider caches nothing unasked. */
   breakpoint?: ProviderOptions;
   cacheLifeMs: number;
+  /** Whether reasoning is valid only while everything before it stays unchanged. */
+  bindsReasoning?: boolean;
   search?: {
     tool: ToolDefinition;
     /** The searches that a call's reservation allows for. */
