@@ -11,15 +11,8 @@ import type { Worktree } from "../src/repo/worktree.ts";
 import type { Shell } from "../src/sandbox/shell.ts";
 import { submit } from "../src/scripted/by-step.ts";
 import { type Answer, startScriptedServer } from "../src/scripted/server.ts";
-import { createFiller, type RecordedCall, readShape } from "./compaction-shape.ts";
-
-interface Figure {
-  name: string;
-  value: number;
-  unit: string;
-  baseline?: number;
-  target?: { atMost: number } | { atLeast: number };
-}
+import { createFiller, type RecordedCall, readShape } from "./compaction/shape.ts";
+import type { Figure } from "./figure.ts";
 
 interface Policy {
   maskArguments: boolean;

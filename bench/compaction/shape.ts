@@ -8,7 +8,7 @@ export interface RecordedCall {
   resultTokens: number;
 }
 
-export interface RecordedTurn {
+interface RecordedTurn {
   second: number;
   /** What the model said, and what the user said before its next call. Neither is ever masked. */
   textTokens: number;
