@@ -1,7 +1,7 @@
 import type { Rates } from "../cost/usage.ts";
 
 /** The tokens of one model call and its tool results, as they are and as they would be with stubs. */
-export interface TurnTokens {
+interface TurnTokens {
   whole: number;
   masked: number;
 }

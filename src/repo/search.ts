@@ -5,7 +5,7 @@ import type { Worktree } from "./worktree.ts";
 
 const MOST_BYTES = 32 * 1024 * 1024;
 
-export interface SearchOptions {
+interface SearchOptions {
   worktree: Worktree;
   /** A file or folder, or "" for all. */
   under: string;

@@ -23,7 +23,7 @@ const OUTPUT_LIMITS: Record<Effort, number> = {
 /** What a provider adds to a prompt unseen, such as Anthropic's instructions for tools. */
 const PREAMBLE_TOKENS = 1000;
 
-export interface Call {
+interface Call {
   purpose: CallFacts["purpose"];
   prompt: Message[];
   tools: ToolDefinition[];

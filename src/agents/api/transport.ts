@@ -2,7 +2,7 @@ import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { Readable } from "node:stream";
 
-export interface Transport {
+interface Transport {
   fetch: typeof fetch;
   /** Whether the whole request left this machine. Until then the call cannot have cost anything. */
   sent: boolean;
