@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Octokit } from "@octokit/rest";
+import type { Env } from "../../config/env.ts";
+import { UsageError } from "../../errors.ts";
+import { maskSecrets } from "../../review/secrets.ts";
+import { runProgram } from "../../sandbox/spawn.ts";
+import { explain, GET_A_TOKEN, hasStatus } from "./errors.ts";
+import type { Slug } from "./repository.ts";
+
+/** GitHub refuses a longer body of an issue, a pull request or a comment. */
+export const MAX_BODY = 65_536;
+
+const MAX_ATTEMPTS = 4;
+const LONGEST_WAIT_MS = 130_000;
+const REQUEST_TIMEOUT_MS = 60_000;
+
+export interface GitHub {
+  /** Waits out rate limits, repeats what is safe to repeat, and throws `GitHubError`. Page with `api.paginate`. */
+  api: Octokit;
+  slug: Slug;
+  /** The author of whatever this token writes. */
+  login(): Promise<string>;
+}
+
+export async function openGitHub(options: {
+  env: Env;
+  slug: Slug;
+  /** Refuses to start without a token. */
+  writes?: boolean;
+  signal?: AbortSignal;
+  onWait?(text: string): void;
+}): Promise<GitHub> {
+  const { env, slug, writes, signal, onWait } = options;
+  const apiUrl = (env.GITHUB_API_URL?.trim() || "https://api.github.com").replace(/\/+$/, "");
+  if (!/^https?:/.test(apiUrl) || !URL.canParse(apiUrl)) {
+    throw new UsageError(`GITHUB_API_URL must be a URL such as https://HOST/api/v3, and is "${apiUrl}".`);
+  }
+  const { token, source: tokenSource } = (await findToken(env, new URL(apiUrl).host.replace(/^api\./, ""))) ?? {};
+  if (writes && !token) throw new UsageError(`Writing to GitHub takes a token. ${GET_A_TOKEN}`);
+  const silent = () => {};
+  const api = new Octokit({
+    auth: token,
+    baseUrl: apiUrl,
+    userAgent: "tightship",
+    log: { debug: silent, info: silent, warn: silent, error: silent },
+    request: {
+      fetch(url: string, init: RequestInit) {
+        const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+        return fetch(url, { ...init, signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
+      },
+    },
+  });
+
+  api.hook.wrap("request", async (request, call) => {
+    const what = `${call.method} ${new URL(api.request.endpoint.parse(call).url).pathname}`;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await request(call);
+      } catch (thrown) {
+        signal?.throwIfAborted();
+        const error = explain(thrown, { what, apiUrl, tokenSource });
+        // A POST that got no answer may have been carried out, so only its caller can tell whether to repeat it.
+        const backoff = error.isOutage && call.method !== "POST" ? 250 * 3 ** (attempt - 1) : undefined;
+        const wait = error.retryAfterMs ?? backoff;
+        if (wait === undefined || wait > LONGEST_WAIT_MS || attempt === MAX_ATTEMPTS) throw error;
+        if (error.retryAfterMs) onWait?.(`Waiting ${Math.ceil(wait / 1000)} s for GitHub's rate limit.`);
+        await sleep(wait, undefined, { signal });
+      }
+    }
+  });
+
+  let login: Promise<string> | undefined;
+  return { api, slug, login: () => (login ??= findLogin(api)) };
+}
+
+async function findToken(env: Env, host: string): Promise<{ token: string; source: string } | undefined> {
+  for (const source of ["GH_TOKEN", "GITHUB_TOKEN"]) {
+    const token = env[source]?.trim();
+    if (token && !/^[!-~]+$/.test(token)) throw new UsageError(`${source} holds characters that no token has.`);
+    if (token) return { token, source };
+  }
+  const args = ["auth", "token", "--hostname", host];
+  const gh = await runProgram({ file: "gh", args, env, timeoutMs: 10_000 }).catch(() => undefined);
+  return gh?.exitCode === 0 && gh.stdout.trim() ? { token: gh.stdout.trim(), source: "`gh auth token`" } : undefined;
+}
+
+/** An app's token, such as the one in Actions, may not ask for `/user`. GraphQL tells it who it is. */
+async function findLogin(api: Octokit): Promise<string> {
+  try {
+    return (await api.users.getAuthenticated()).data.login;
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error;
+    const { viewer } = await api.graphql<{ viewer: { login: string } }>("{ viewer { login } }");
+    return `${viewer.login.replace(/\[bot\]$/, "")}[bot]`;
+  }
+}
+
+/** Every body goes through this on its way to GitHub: secrets are masked, and it is cut to the limit. */
+export async function publishable(body: string): Promise<string> {
+  const masked = await maskSecrets(body);
+  if (masked.length <= MAX_BODY) return masked;
+  const note = "\n\n… cut at GitHub's size limit.";
+  return masked.slice(0, MAX_BODY - note.length).replace(/[\ud800-\udbff]$/, "") + note;
+}

@@ -1,0 +1,47 @@
+import type { Env } from "../../config/env.ts";
+import { UsageError } from "../../errors.ts";
+import { readConfig } from "../../repo/checkout.ts";
+
+export interface Slug {
+  owner: string;
+  repo: string;
+}
+
+const NAME = String.raw`([\w-][\w.-]*)/([\w.-]+?)(?:\.git)?`;
+const REMOTE = new RegExp(String.raw`^(?:[a-z+]+://)?(?:[^@/]+@)?([^/:]+)(?::\d+)?[:/]${NAME}/?$`, "i");
+
+/** The GitHub repositories that this folder stands for: GITHUB_REPOSITORY, then `origin`, then other remotes. */
+export async function knownRepositories(folder: string, env: Env): Promise<Slug[]> {
+  const named = env.GITHUB_REPOSITORY?.trim();
+  const [, owner, repo] = new RegExp(`^${NAME}$`).exec(named ?? "") ?? [];
+  if (named && !repo) throw new UsageError(`GITHUB_REPOSITORY must be OWNER/NAME, and is "${named}".`);
+  const remotes = await readConfig(folder, env, String.raw`^remote\..*\.url$`);
+  const urls = [remotes.get("remote.origin.url") ?? "", ...remotes.values()];
+  const ofRemotes = urls.flatMap((url) => {
+    const [, host = "", owner, repo] = REMOTE.exec(url) ?? [];
+    // An ssh alias such as `github.com-work` is common. Any other host is GitHub only if GITHUB_API_URL says so.
+    const isGitHub = env.GITHUB_API_URL || /^((ssh|www)\.)?github\.com(-|$)/i.test(host);
+    return owner && repo && isGitHub ? [{ owner, repo }] : [];
+  });
+  return owner && repo ? [{ owner, repo }, ...ofRemotes] : ofRemotes;
+}
+
+/** An issue or pull request as people write it: `12`, `#12` or its URL. */
+export function parseReference(text: string): { number: number; slug?: Slug } | undefined {
+  const pattern = String.raw`^(?:#?|https?://[^/]+/${NAME}/(?:pull|issues)/)([1-9]\d{0,8})(?:[/?#].*)?$`;
+  const [, owner, repo, number] = new RegExp(pattern, "i").exec(text.trim()) ?? [];
+  return number ? { number: Number(number), ...(owner && repo && { slug: { owner, repo } }) } : undefined;
+}
+
+/** `wanted` must be one of the folder's own, since a repository's settings and text decide what is spent. */
+export async function findSlug(folder: string, env: Env, wanted?: Slug): Promise<Slug> {
+  const known = await knownRepositories(folder, env);
+  const nameOf = ({ owner, repo }: Slug) => `${owner}/${repo}`;
+  const found = known.find((slug) => !wanted || nameOf(slug).toLowerCase() === nameOf(wanted).toLowerCase());
+  if (found) return found;
+  throw new UsageError(
+    wanted
+      ? `${nameOf(wanted)} is not a remote of this folder. Run this in its clone, or set GITHUB_REPOSITORY=${nameOf(wanted)}.`
+      : "No remote of this folder is on GitHub. Set GITHUB_REPOSITORY=OWNER/NAME, and GITHUB_API_URL for GitHub Enterprise.",
+  );
+}
