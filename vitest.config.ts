@@ -11,6 +11,7 @@ export default defineConfig({
     },
   ],
   test: {
+    globalSetup: "test/support/build.ts",
     testTimeout: 180_000,
     hookTimeout: 600_000,
     projects: [

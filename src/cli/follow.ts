@@ -1,23 +1,68 @@
 import { type Client, connectToTeam } from "../coordinator/client.ts";
-import type { Command } from "../coordinator/commands.ts";
-import type { Update } from "../coordinator/updates.ts";
+import type { Command, Receipt } from "../coordinator/commands.ts";
 import { UsageError } from "../errors.ts";
-import { oneLine, plain } from "../ui/text.ts";
-import { jobLine, outcomeText } from "../ui/work-text.ts";
-import { viewJob, type WorkView } from "../ui/work-view.ts";
+import { plain } from "../ui/text.ts";
+import { outcomeText } from "../ui/work-text.ts";
+import type { WorkView } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
 import { lookAtWork } from "./look.ts";
+import { startProgress } from "./progress.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Gives a command, shows its work until nothing of it runs, and prints how it ended. */
-export async function follow(invocation: Invocation, command: Command): Promise<WorkView> {
+/**
+ * Gives a command, shows its work until nothing of it runs, and prints how it ended.
+ * `wait: false` leaves the work to a daemon if there is one. `wait: true` also waits for a plan to be confirmed.
+ */
+export function follow(invocation: Invocation, command: Command, { wait }: { wait?: boolean } = {}): Promise<void> {
   return withTeam(invocation, command, async (client) => {
-    const work = await watchUntilSettled(invocation, client, command);
+    const progress = startProgress(invocation, client);
+    const { settled, ...receipt } = await client.send(command);
+    const { work: id, notes } = receipt;
+    if (id === undefined) return invocation.print({ id: receipt.item ?? null, notes }, () => plain(notes.join("\n")));
+    if (client.hello.daemon && (wait === false || receipt.background)) {
+      const work = await lookAtWork(invocation, id);
+      return invocation.print(work, () =>
+        plain([...notes, `The daemon is running ${id}. See it with: tightship show ${id}`].join("\n")),
+      );
+    }
+    // The second signal finds no listener, and ends the process at once.
+    const interrupt = () => {
+      console.error("\nStopping. Paid work is kept.");
+      client.send({ type: "interrupt", id }).catch(() => {});
+    };
+    for (const signal of SIGNALS) process.once(signal, interrupt);
+    progress.show(await lookAtWork(invocation, id), notes);
+    await settled;
+    let work = await lookAtWork(invocation, id);
+    while (wait && work.cause === "confirmation") {
+      // Listening starts before the second look, so a confirmation in between is not missed.
+      const next = client.settled(id);
+      work = await lookAtWork(invocation, id);
+      if (work.cause === "confirmation") progress.awaitConfirmation(work);
+      const gone = (work.cause === "confirmation" || work.status === "running") && !(await next);
+      work = await lookAtWork(invocation, id);
+      if (gone) break;
+    }
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    await progress.end();
     invocation.print(work, () => `\n${outcomeText(work)}`);
     process.exitCode = exitCodeOf(work);
-    return work;
   });
+}
+
+/** Gives a command that ends work, and prints the work once it has ended. */
+export function halt(invocation: Invocation, command: Command): Promise<void> {
+  return withTeam(invocation, command, async (client) => {
+    const { work: id = "", settled } = await client.send(command);
+    await settled;
+    const work = await lookAtWork(invocation, id);
+    invocation.print(work, () => outcomeText(work));
+  });
+}
+
+export function tell(invocation: Invocation, command: Command): Promise<Receipt> {
+  return withTeam(invocation, command, (client) => client.send(command));
 }
 
 /** A command that can only fail leaves no new workspace behind. */
@@ -30,50 +75,28 @@ export async function withTeam<Result>(
   if (!workspace.exists) {
     if (!("cwd" in command))
       throw new UsageError(
-        `There is no workspace here, so no work to ${command.type}. Run this in the repository, or pass --workspace-root.`,
+        "There is no workspace here, so no work yet. Run this in the repository, or pass --workspace-root.",
       );
     await (await import("../coordinator/target.ts")).findTarget(workspace, command.cwd, env);
   }
-  const client = await connectToTeam(workspace, env);
+  const client = await connectToTeam(workspace, env, async (commander) =>
+    (await import("../channels/attach.ts")).attachChannels(commander),
+  );
   const stop = () => client.host?.stop();
   try {
     return await use(client);
   } finally {
     const others = client.host?.coordinator.scheduler.active() ?? [];
     if (others.length > 0)
-      console.error(`Still running ${others.join(", ")}, which other commands handed over. Ctrl-C stops that.`);
+      console.error(`Still running ${others.join(", ")}. Ctrl-C stops that, and keeps it for \`tightship resume\`.`);
     if (client.host) for (const signal of SIGNALS) process.once(signal, stop);
     await client.close();
     for (const signal of SIGNALS) process.off(signal, stop);
   }
 }
 
-export async function watchUntilSettled(invocation: Invocation, client: Client, command: Command): Promise<WorkView> {
-  const early: Update[] = [];
-  let show = (update: Update) => void early.push(update);
-  client.subscribe((update) => show(update));
-  const { work: id = "", notes, settled } = await client.send(command);
-  // The second signal finds no listener, and ends the process at once.
-  const interrupt = () => {
-    console.error("\nStopping. Paid work is kept.");
-    client.send({ type: "interrupt", id }).catch(() => {});
-  };
-  for (const signal of SIGNALS) process.once(signal, interrupt);
-  const { title } = await lookAtWork(invocation, id);
-  invocation.say([`${id}  ${oneLine(title, 72)}`, ...notes.map(plain), ""].join("\n"));
-  show = (update) => {
-    if (update.work !== id) return;
-    if (update.type === "job_ended") invocation.say(jobLine(viewJob(update.job, update.spend), invocation.width));
-    if (update.type === "notice") invocation.say(`! ${oneLine(update.text, 400)}`);
-  };
-  early.forEach(show);
-  await settled;
-  for (const signal of SIGNALS) process.off(signal, interrupt);
-  return lookAtWork(invocation, id);
-}
-
-function exitCodeOf({ status, cause, spend }: WorkView): number {
-  if (status === "completed") return 0;
+function exitCodeOf({ status, cause, spend, exit_code }: WorkView): number {
+  if (status === "completed" || cause === "confirmation") return 0;
   if (cause === "cap") return 3;
-  return cause === "setup" && spend.calls === 0 ? 2 : 1;
+  return cause === "setup" && spend.calls === 0 ? 2 : (exit_code ?? 1);
 }

@@ -3,21 +3,28 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { hasCode, messageOf, TightshipError } from "../errors.ts";
 import { plain } from "../ui/text.ts";
+import { addBacklog } from "./commands/backlog.ts";
 import { addCancel } from "./commands/cancel.ts";
 import { addConfig } from "./commands/config.ts";
+import { addDaemon } from "./commands/daemon.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDo } from "./commands/do.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addExecute } from "./commands/execute.ts";
+import { addGoal } from "./commands/goal.ts";
 import { addInit } from "./commands/init.ts";
 import { addList } from "./commands/list.ts";
 import { addReply } from "./commands/reply.ts";
 import { addResume } from "./commands/resume.ts";
 import { addShow } from "./commands/show.ts";
+import { addSprint } from "./commands/sprint.ts";
 import { addStatus } from "./commands/status.ts";
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Set-up:": [addDemo, addInit, addDoctor, addConfig],
   "One request:": [addDo, addResume, addReply, addCancel],
+  "Planned work:": [addBacklog, addSprint, addGoal, addExecute],
+  "The daemon:": [addDaemon],
   "Looking:": [addStatus, addList, addShow],
 };
 

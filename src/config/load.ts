@@ -43,6 +43,7 @@ function ownerOnlyPaths(config: unknown): string[][] {
   );
   return [
     ...widening.map(([key]) => ["sandbox", key]),
+    ...entriesOf(config.research_defaults).flatMap(([key]) => (key === "command" ? [["research_defaults", key]] : [])),
     ...entriesOf(config.providers).map(([name]) => ["providers", name]),
   ];
 }

@@ -23,7 +23,13 @@ export function readCommitPolicy(workspace: Workspace): string {
   return readNotes(join(workspace.root, COMMIT_POLICY_FILE));
 }
 
-function readNotes(file: string): string {
+/** A Markdown file inside the workspace, or "". */
+export function readWorkspaceNotes(workspace: Workspace, path: string): string {
+  const file = join(workspace.root, path);
+  return file.startsWith(`${workspace.root}/`) && /\.md$/i.test(file) ? readNotes(file) : "";
+}
+
+export function readNotes(file: string): string {
   const text = readText(file, MAX_BYTES);
   if (text === undefined) return "";
   // A repository can hold a symlink, and this text goes to a model.

@@ -1,5 +1,6 @@
+import type { Attachment } from "../config/attachments.ts";
 import type { Config } from "../config/schema.ts";
-import { personaFor, TEAM_PROMPT } from "../roles/personas.ts";
+import { personaFor, SPRINT_PLANNING, TEAM_PROMPT } from "../roles/personas.ts";
 import type { Gate } from "../workflow/evidence.ts";
 import { STEP_RESULTS, type StepSpec } from "../workflow/job.ts";
 import {
@@ -12,7 +13,7 @@ import {
   todoSection,
 } from "./brief-sections.ts";
 import { diffSection } from "./diff-section.ts";
-import { bullets, paragraphs, section } from "./markdown.ts";
+import { bullets, fenced, paragraphs, section } from "./markdown.ts";
 import { repositoryMap } from "./repository-map.ts";
 
 /** What was read from the repository and the workspace for one step. */
@@ -22,6 +23,10 @@ export interface Material {
   /** The owner's additions to this role's prompt. */
   roleNotes: string;
   commitPolicy: string;
+  skills: readonly { path: string; description: string }[];
+  /** The end of the role's journal. */
+  journal: string;
+  attachments: readonly Attachment[];
   gates: readonly Gate[];
   subfolder: string;
   files: readonly string[];
@@ -39,7 +44,12 @@ export function stepPrompt(spec: Pick<StepSpec, "step" | "brief">, material: Mat
   const kind = STEP_RESULTS[step];
   const persona = paragraphs(
     personaFor(step, brief.purpose).prompt,
+    kind === "plan" && brief.room !== undefined && `${SPRINT_PLANNING}- The sprint has room for ${brief.room} todos.`,
     section("The owner's notes for your role", material.roleNotes),
+    section(
+      "Skills: read one when its subject comes up",
+      bullets(material.skills.map(({ path, description }) => `${path}: ${description}`)),
+    ),
     kind === "build" && section("The owner's commit policy", material.commitPolicy),
   );
   const team = paragraphs(TEAM_PROMPT, section("The repository's own instructions", material.conventions));
@@ -48,7 +58,10 @@ export function stepPrompt(spec: Pick<StepSpec, "step" | "brief">, material: Mat
     brief.task,
     material.subfolder && `The owner asked from the folder ${material.subfolder}.`,
   );
-  const answers = answersSection(brief.history);
+  const answers = paragraphs(
+    section("Your journal, from earlier work", material.journal),
+    answersSection(brief.history),
+  );
   const history = historySection(brief.history, config.prompt_context);
 
   if (kind === "verdict") {
@@ -69,6 +82,12 @@ export function stepPrompt(spec: Pick<StepSpec, "step" | "brief">, material: Mat
   const gates = material.gates.map((gate) => `\`${gate.command}\``).join(", ");
   const shared = paragraphs(
     work,
+    section(
+      "Attachments",
+      ...material.attachments.map(({ name, text }) =>
+        text === undefined ? `${name} is not text, so it cannot be shown.` : `${name}:\n${fenced(text)}`,
+      ),
+    ),
     section("Gates", gates || "The repository has none yet."),
     material.files.length > 0 && section("Files", repositoryMap(material.files)),
   );

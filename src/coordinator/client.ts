@@ -5,9 +5,10 @@ import type { Env } from "../config/env.ts";
 import { ensureWorkspace, type Workspace } from "../config/workspace.ts";
 import { TightshipError, UsageError } from "../errors.ts";
 import type { Command, Receipt } from "./commands.ts";
+import type { CoordinatorOptions } from "./coordinator.ts";
 import type { Host } from "./host.ts";
 import type { Update } from "./updates.ts";
-import { dial, type HostMessage, writeLine } from "./wire.ts";
+import { dial, type Hello, type HostMessage, writeLine } from "./wire.ts";
 
 /** How long another process may hold the lock without answering, as it does while it starts or stops. */
 const PATIENCE_MS = 60_000;
@@ -15,8 +16,11 @@ const PATIENCE_MS = 60_000;
 export interface Client {
   /** The coordinator, when it runs in this process because no other did. */
   host: Host | undefined;
+  hello: Hello;
   /** `settled` resolves when the command's work has nothing running any more, or the writer has gone. */
-  send(command: Command): Promise<Receipt & { settled: Promise<void> }>;
+  send(command: Command): Promise<Receipt & { settled: Promise<unknown> }>;
+  /** Resolves when the work next has nothing running, or to false if the writer goes first. */
+  settled(work: string): Promise<boolean>;
   subscribe(listener: (update: Update) => void): void;
   /** Resolves when the connection has ended. */
   closed: Promise<void>;
@@ -25,7 +29,11 @@ export interface Client {
 }
 
 /** Reaches the workspace's writer, and becomes it if there is none. Either way, commands go over the socket. */
-export async function connectToTeam(workspace: Workspace, env: Env): Promise<Client> {
+export async function connectToTeam(
+  workspace: Workspace,
+  env: Env,
+  attach?: CoordinatorOptions["attach"],
+): Promise<Client> {
   ensureWorkspace(workspace);
   const messages = new EventEmitter<{ message: [HostMessage] }>().setMaxListeners(0);
   const onMessage = (message: HostMessage) => void messages.emit("message", message);
@@ -35,7 +43,7 @@ export async function connectToTeam(workspace: Workspace, env: Env): Promise<Cli
     if (Date.now() > deadline)
       throw new UsageError(`Another Tightship process holds ${workspace.root} and does not answer.`);
     await host?.done;
-    host = await (await import("./host.ts")).tryHost({ workspace, env, daemon: false });
+    host = await (await import("./host.ts")).tryHost({ workspace, env, attach });
     if (!host) await sleep(25);
   }
   const { socket, hello } = connection;
@@ -59,14 +67,16 @@ export async function connectToTeam(workspace: Workspace, env: Env): Promise<Cli
   }
 
   const settling = async (work: string | undefined) =>
-    void (await next(
+    (await next(
       (message) =>
         (message.type === "update" && message.update.type === "settled" && message.update.work === work) || undefined,
-    ));
+    )) ?? false;
 
   return {
     host,
+    hello,
     closed,
+    settled: settling,
     async send(command) {
       if (hello.version !== manifest.version) {
         throw new UsageError(

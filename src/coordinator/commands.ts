@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../config/attachments.ts";
+import { ITEM_KINDS } from "../workflow/backlog-item.ts";
 import { runOptionsSchema } from "../workflow/run-options.ts";
 
 /** About 25,000 tokens, which every step of the work is sent. A longer text belongs in the repository. */
@@ -15,18 +17,67 @@ export const ownerText = (name: string) =>
     .min(1, `${name} is empty.`);
 
 const options = runOptionsSchema.default({});
+const optionalText = z.string().trim().max(MAX_TEXT).default("");
+const texts = (name: string) => z.array(ownerText(name)).max(200).default([]);
+const attachments = z
+  .array(
+    z.object({
+      name: z.string(),
+      base64: z
+        .string()
+        .max(
+          Math.ceil(MAX_ATTACHMENT_BYTES / 3) * 4,
+          `An attachment is larger than ${MAX_ATTACHMENT_BYTES >> 20} MiB.`,
+        ),
+    }),
+  )
+  .max(MAX_ATTACHMENTS, `There are more than ${MAX_ATTACHMENTS} attachments.`)
+  .default([]);
+
+/** `cwd` is the folder that a terminal's command was given in. */
+const start = { cwd: z.string().optional(), options };
+/** Work by its id, or else the newest unfinished work of a kind. */
+const which = { id: z.string().optional(), kind: z.enum(["sprint", "goal"]).optional() };
+const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
 
 /** Everything that changes state is one of these, whichever channel it came from. */
 export const commandSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("do"), task: ownerText("The task"), cwd: z.string().optional(), options }),
-  z.object({
-    type: z.literal("resume"),
-    id: z.string().optional(),
-    answer: ownerText("The reply").optional(),
-    options,
+  command("do", { ...start, task: ownerText("The task"), attachments }),
+  command("resume", { ...which, answer: ownerText("The reply").optional(), options }),
+  command("cancel", which),
+  command("interrupt", which),
+  command("backlog_add", {
+    ...start,
+    text: ownerText("The item"),
+    kind: z.enum(ITEM_KINDS).default("feature"),
+    rank: z.int().nonnegative().optional(),
+    criteria: texts("A criterion"),
+    urgent: z.boolean().default(false),
+    attachments,
   }),
-  z.object({ type: z.literal("cancel"), id: z.string() }),
-  z.object({ type: z.literal("interrupt"), id: z.string() }),
+  command("backlog_set", {
+    id: z.string(),
+    action: z.enum(["approve", "drop"]).optional(),
+    rank: z.int().nonnegative().optional(),
+  }),
+  command("backlog_import", {}),
+  command("sprint_start", {
+    ...start,
+    milestone: optionalText,
+    brief: optionalText,
+    requirements: texts("A requirement"),
+    source: z.string().max(100).optional(),
+    yes: z.boolean().default(false),
+    attachments,
+  }),
+  command("sprint_confirm", { id: which.id, options }),
+  command("sprint_stop", { id: which.id }),
+  command("sprint_require", { text: ownerText("The requirement"), attachments }),
+  command("goal_start", { ...start, objective: ownerText("The objective"), stopCondition: optionalText }),
+  command("execute", { ...start, name: z.string(), params: z.record(z.string(), z.string().max(10_000)).default({}) }),
+  command("pause", { role: z.string(), paused: z.boolean() }),
+  command("shut_down", {}),
 ]);
 
 export type Command = z.input<typeof commandSchema>;
@@ -35,6 +86,10 @@ export type CommandOf<Type extends Command["type"]> = Extract<z.output<typeof co
 export interface Receipt {
   /** The work that the command started or changed. */
   work?: string;
+  /** The backlog item that it made or changed. */
+  item?: string;
+  /** The work is meant to run unwatched. */
+  background?: boolean;
   /** What the owner should know, a sentence each. */
   notes: string[];
 }

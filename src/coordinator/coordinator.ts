@@ -6,16 +6,27 @@ import { runJob } from "../steps/run-job.ts";
 import { openStore } from "../store/database.ts";
 import { stopRunningJobs } from "../store/jobs.ts";
 import { abandonCalls } from "../store/ledger.ts";
+import { keepBacklog } from "./backlog-accounts.ts";
 import { type Clock, systemClock } from "./clock.ts";
 import type { Command, Receipt } from "./commands.ts";
-import { handle, type Team } from "./handlers.ts";
+import { startDirector } from "./director.ts";
+import { type Daemon, handle, type Team } from "./handlers.ts";
 import type { Runtime } from "./runtime.ts";
 import { createScheduler } from "./scheduler.ts";
 import { settingsSource } from "./settings.ts";
 import type { Update } from "./updates.ts";
 
-export interface Coordinator extends Team {
+export interface Closable {
+  close(): Promise<void> | void;
+}
+
+/** What a channel is given: the store to read, updates to hear, and commands to send. */
+export interface Commander extends Team {
   command(command: Command, env?: Env): Promise<Receipt>;
+}
+
+export interface Coordinator extends Commander {
+  busy(): boolean;
   close(): Promise<void>;
 }
 
@@ -23,6 +34,9 @@ export interface CoordinatorOptions {
   workspace: Workspace;
   env: Env;
   clock?: Clock;
+  daemon?: Daemon;
+  /** Opens the channels, before any work starts. */
+  attach?(commander: Commander): Promise<Closable[]>;
   /** Where jobs run. In this process by default. */
   runJob?: RunJob;
   /** Told of an error after which nothing more can be stored. */
@@ -44,7 +58,13 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
     store,
     clock: options.clock ?? systemClock,
     runJob: options.runJob ?? runJob,
-    settings: settingsSource(workspace, env),
+    settings: settingsSource(workspace, env, ({ problem }) =>
+      runtime.publish(
+        problem ? { type: "notice", kind: "config", work: "", text: problem } : { type: "settings", work: "" },
+      ),
+    ),
+    onSave: new Set([(change) => keepBacklog(store, change)]),
+    onFault: options.onFault,
     publish(update) {
       for (const listener of [...listeners]) listener(update);
     },
@@ -53,12 +73,23 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
       return () => void listeners.delete(listener);
     },
   };
-  const team = { runtime, scheduler: createScheduler(runtime, options.onFault) };
+  const team = { runtime, scheduler: createScheduler(runtime), daemon: options.daemon };
+  const commander = { ...team, command: (command: Command, commandEnv?: Env) => handle(team, command, commandEnv) };
+  let channels: Closable[];
+  try {
+    await runtime.settings();
+    channels = (await options.attach?.(commander)) ?? [];
+  } catch (error) {
+    store.close();
+    throw error;
+  }
+  const director = startDirector(team);
   return {
-    ...team,
-    command: (command, commandEnv) => handle(team, command, commandEnv),
+    ...commander,
+    busy: () => team.scheduler.active().length > 0 || director.busy(),
     async close() {
-      await team.scheduler.stop();
+      await Promise.all([director.close(), team.scheduler.stop()]);
+      await Promise.all(channels.map((channel) => channel.close()));
       store.close();
     },
   };

@@ -1,13 +1,32 @@
 import type { Env } from "../config/env.ts";
 import { UsageError } from "../errors.ts";
+import { setRolePaused } from "../store/memos.ts";
+import { mergeOptions, type RunOptions } from "../workflow/run-options.ts";
+import { executeAction } from "./action-commands.ts";
+import { addToBacklog, changeItem, importBacklog } from "./backlog-commands.ts";
 import { type Command, type CommandOf, commandSchema, type Receipt } from "./commands.ts";
-import { haltWork, resumeWork, startRequest } from "./request-commands.ts";
+import { startGoal } from "./goal-commands.ts";
+import { launchRequest } from "./request-commands.ts";
+import { haltWork, resumeWork } from "./resume.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Scheduler } from "./scheduler.ts";
+import { addRequirement, confirmSprint, startSprint, stopSprint } from "./sprint-commands.ts";
+
+/** What the writer has when it is the daemon. */
+export interface Daemon {
+  /** The options of the work that it starts by itself, and the folder that it was started in. */
+  options: RunOptions;
+  cwd: string;
+  relayTransport: "internal" | "discord";
+  /** The newest errors in its log. */
+  errors(): string[];
+  stop(): void;
+}
 
 export interface Team {
   runtime: Runtime;
   scheduler: Scheduler;
+  daemon?: Daemon;
 }
 
 /** `env` is the environment of the terminal that gave the command, if one did. */
@@ -18,18 +37,55 @@ export type Handler<Type extends Command["type"]> = (
 ) => Promise<Receipt>;
 
 const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
-  do: startRequest,
+  do: launchRequest,
   resume: resumeWork,
   cancel: haltWork,
   interrupt: haltWork,
+  backlog_add: addToBacklog,
+  backlog_set: changeItem,
+  backlog_import: importBacklog,
+  sprint_start: startSprint,
+  sprint_confirm: confirmSprint,
+  sprint_stop: stopSprint,
+  sprint_require: addRequirement,
+  goal_start: startGoal,
+  execute: executeAction,
+  async pause({ runtime, scheduler }, { role, paused }) {
+    setRolePaused(runtime.store, role, paused);
+    for (const id of scheduler.active()) scheduler.adopt(id);
+    return {
+      notes: [
+        paused
+          ? `The ${role} is paused. Its steps wait for: tightship start --agent ${role}`
+          : `The ${role} is at work.`,
+      ],
+    };
+  },
+  async shut_down({ daemon }) {
+    setImmediate(() => daemon?.stop());
+    return { notes: [] };
+  },
 };
 
 export async function handle(team: Team, input: unknown, env?: Env): Promise<Receipt> {
   const parsed = commandSchema.safeParse(input);
   if (!parsed.success) throw new UsageError(parsed.error.issues.map((issue) => issue.message).join("\n"));
-  return dispatch(team, parsed.data.type, parsed.data, env);
+  const { data } = parsed;
+  const command =
+    "options" in data && data.type !== "resume" && data.type !== "sprint_confirm" && !env
+      ? withDaemonDefaults(data, team)
+      : data;
+  return dispatch(team, command.type, command, env);
 }
 
 function dispatch<Type extends Command["type"]>(team: Team, type: Type, command: CommandOf<Type>, env?: Env) {
   return HANDLERS[type](team, command, env);
+}
+
+/** New work that no terminal asked for runs as the daemon was told to, and where it was started. */
+function withDaemonDefaults<Start extends { cwd?: string; options: RunOptions }>(
+  start: Start,
+  { daemon }: Team,
+): Start {
+  return { ...start, cwd: start.cwd ?? daemon?.cwd, options: mergeOptions(daemon?.options ?? {}, start.options) };
 }

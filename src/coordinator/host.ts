@@ -8,6 +8,7 @@ import type { Workspace } from "../config/workspace.ts";
 import { messageOf, TightshipError } from "../errors.ts";
 import { tryLock } from "../store/lock.ts";
 import { type Coordinator, type CoordinatorOptions, openCoordinator } from "./coordinator.ts";
+import type { Daemon } from "./handlers.ts";
 import { addressFile, type ClientMessage, readLines, writeLine } from "./wire.ts";
 
 const SOCKET_FOLDER = "tightship-socket-";
@@ -27,9 +28,9 @@ export interface Host {
  * Unless it is the daemon, it stops once it has no work and no client.
  */
 export async function tryHost(
-  options: Omit<CoordinatorOptions, "onFault"> & { daemon: boolean },
+  options: Omit<CoordinatorOptions, "onFault" | "daemon"> & { daemon?: Omit<Daemon, "stop"> },
 ): Promise<Host | undefined> {
-  const { workspace, daemon } = options;
+  const { workspace } = options;
   const lock = tryLock(workspace);
   if (!lock) return undefined;
   const stopping = new AbortController();
@@ -39,7 +40,8 @@ export async function tryHost(
     fault ??= error;
     stopping.abort();
   };
-  const coordinator = await openCoordinator({ ...options, onFault }).catch((error) => {
+  const daemon = options.daemon && { ...options.daemon, stop: () => stopping.abort() };
+  const coordinator = await openCoordinator({ ...options, daemon, onFault }).catch((error) => {
     lock.release();
     throw error;
   });
@@ -47,7 +49,7 @@ export async function tryHost(
   const clients = new Set<Socket>();
   let commands = 0;
   const stopIfIdle = () => {
-    if (!daemon && clients.size + commands + coordinator.scheduler.active().length === 0) stopping.abort();
+    if (!daemon && clients.size + commands === 0 && !coordinator.busy()) stopping.abort();
   };
   const server = createServer((socket) => {
     if (stopping.signal.aborted) return void socket.destroy();
@@ -61,7 +63,7 @@ export async function tryHost(
       type: "hello",
       version: manifest.version,
       pid: process.pid,
-      daemon,
+      daemon: daemon && { options: daemon.options, relayTransport: daemon.relayTransport },
       active: coordinator.scheduler.active(),
     });
     readLines<ClientMessage>(socket, async (message) => {
@@ -77,15 +79,15 @@ export async function tryHost(
       else if (update.type !== "activity" || socket.writableLength < BEHIND_BYTES)
         writeLine(socket, { type: "update", update });
     }
-    if (update.type === "settled") queueMicrotask(stopIfIdle);
+    if (update.type === "settled" || update.type === "idle") queueMicrotask(stopIfIdle);
   });
 
   const done = stopped.then(async () => {
     server.close();
     await coordinator.close();
-    for (const socket of clients) socket.destroySoon();
     removeSocket(workspace);
     lock.release();
+    for (const socket of clients) socket.destroySoon();
     if (fault) throw fault;
   });
   try {

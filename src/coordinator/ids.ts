@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { findItem } from "../store/backlog.ts";
 import type { Store } from "../store/database.ts";
 import { findWork } from "../store/work.ts";
 
@@ -8,5 +9,5 @@ const ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz";
 /** Random, not counted, because branch names hold it and two workspaces may serve one repository. */
 export function newId(store: Store, prefix: string): string {
   const id = `${prefix}-${Array.from({ length: 6 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("")}`;
-  return findWork(store, id) ? newId(store, prefix) : id;
+  return findWork(store, id) || findItem(store, id) ? newId(store, prefix) : id;
 }

@@ -3,23 +3,29 @@ import { cleanUp } from "../steps/clean-up.ts";
 import { endJob, findJob } from "../store/jobs.ts";
 import { pruneJournals } from "../store/journal.ts";
 import { spendOf } from "../store/ledger.ts";
+import { pausedRoles } from "../store/memos.ts";
 import { loadWork, saveWork } from "../store/work.ts";
 import { describeResult } from "../workflow/describe-result.ts";
 import type { Job } from "../workflow/job.ts";
-import { jobsOf, reduce, standingOf, type Work } from "../workflow/machines.ts";
-import { isFinal, type JobEvent, type WorkEvent } from "../workflow/work.ts";
-import type { Runtime } from "./runtime.ts";
+import { type Event, jobsOf, reduce, standingOf, type Work, wakeTimeOf } from "../workflow/machines.ts";
+import { STEP_ROLES } from "../workflow/vocabulary.ts";
+import { isFinal, type JobEvent } from "../workflow/work.ts";
+import type { Change, Runtime } from "./runtime.ts";
 import { supervise } from "./supervise.ts";
 
 /** Keeps the jobs that are running equal to the jobs that each piece of work asks for. */
 export interface Scheduler {
   /** Stores new work and starts it. `env` is the environment of whoever asked, and is never stored. */
   start(work: Work, env?: Env): void;
-  apply(id: string, event: WorkEvent, env?: Env): void;
+  /** Several events are applied together, and nothing runs between them. */
+  apply(id: string, events: Event | Event[], env?: Env): void;
   /** Runs stored work as it stands, as after a crash. */
   adopt(id: string): void;
   /** The work that has anything running in this process. */
   active(): string[];
+  envOf(id: string): Env | undefined;
+  /** Resolves once nothing of the work is running. */
+  settled(id: string): Promise<void>;
   /** Ends every job and leaves the work as it stands, for the next writer to adopt. */
   stop(): Promise<void>;
 }
@@ -30,17 +36,17 @@ interface Active {
   jobs: Map<string, AbortController>;
   cleaning: boolean;
   clean: boolean;
+  cancelWake?(): void;
 }
 
-/** `onFault` is told of an error that leaves the store unusable, such as a full disk. */
-export function createScheduler(runtime: Runtime, onFault: (error: unknown) => void): Scheduler {
+export function createScheduler(runtime: Runtime): Scheduler {
   const { store, clock } = runtime;
   const active = new Map<string, Active>();
   const pending = new Set<Promise<void>>();
   let stopping = false;
 
   function track(task: Promise<void>): void {
-    const tracked: Promise<void> = task.catch(onFault).finally(() => pending.delete(tracked));
+    const tracked: Promise<void> = task.catch(runtime.onFault).finally(() => pending.delete(tracked));
     pending.add(tracked);
   }
 
@@ -50,20 +56,31 @@ export function createScheduler(runtime: Runtime, onFault: (error: unknown) => v
     return entry;
   }
 
-  function save(work: Work, event: { type: string }): void {
-    const standing = standingOf(work);
-    saveWork(store, work, standing, event, clock.now());
+  function save(before: Work | undefined, work: Work, event: Change["event"]): Work {
+    const change = { before, work, event, standing: standingOf(work), at: clock.now() };
+    store.transaction(() => {
+      saveWork(store, work, change.standing, before ? event : { ...event, ...{ work } }, change.at);
+      for (const listener of runtime.onSave) listener(change);
+    });
+    return work;
   }
 
   function sync(entry: Active): void {
     const { id } = entry.work;
-    const wanted = stopping ? [] : jobsOf(entry.work);
+    const paused = pausedRoles(store);
+    const wanted = stopping
+      ? []
+      : jobsOf(entry.work).filter(({ spec }) => !(spec.type === "step" && paused.includes(STEP_ROLES[spec.step])));
     for (const [job, controller] of entry.jobs) if (!wanted.some((other) => other.id === job)) controller.abort();
+    entry.cancelWake?.();
     // A job that is still ending, or a clean-up, may be using the worktree that the next job needs.
     if (entry.cleaning || [...entry.jobs.values()].some(({ signal }) => signal.aborted)) return;
     for (const job of wanted) if (!entry.jobs.has(job.id)) track(run(entry, job));
-    if (entry.jobs.size > 0) return;
-    if (!entry.clean) track(tidy(entry));
+    if (entry.jobs.size > 0 || (!stopping && standingOf(entry.work).status === "running")) {
+      const time = wakeTimeOf(entry.work);
+      if (time !== undefined)
+        entry.cancelWake = clock.at(time, () => track(Promise.resolve().then(() => apply(id, { type: "wake" }))));
+    } else if (!entry.clean) track(tidy(entry));
     else {
       active.delete(id);
       runtime.publish({ type: "settled", work: id });
@@ -92,7 +109,7 @@ export function createScheduler(runtime: Runtime, onFault: (error: unknown) => v
         waited_ms: Math.round(waited),
         ...ending(event),
       });
-      if (event) save(next, event);
+      if (event) save(entry.work, next, event);
     });
     entry.work = next;
     entry.jobs.delete(job.id);
@@ -116,23 +133,40 @@ export function createScheduler(runtime: Runtime, onFault: (error: unknown) => v
     sync(entry);
   }
 
-  function change(work: Work, event: { type: string }, env?: Env): void {
-    save(work, event);
+  function changed(work: Work, env?: Env): void {
     const entry = activate(work, env);
+    entry.clean = false;
     runtime.publish({ type: "changed", work: work.id });
     sync(entry);
   }
 
   const current = (id: string) => active.get(id)?.work ?? loadWork(store, id);
 
+  function apply(id: string, events: Event | Event[], env?: Env): void {
+    const next = store.transaction(() =>
+      [events].flat().reduce((work, event) => save(work, reduce(work, event), event), current(id)),
+    );
+    changed(next, env);
+  }
+
   return {
-    start: (work, env) => change(work, Object.assign({ type: "created" }, { work }), env),
-    apply: (id, event, env) => change(reduce(current(id), event), event, env),
+    start: (work, env) => changed(save(undefined, work, { type: "created" }), env),
+    apply,
     adopt: (id) => sync(activate(current(id))),
     active: () => [...active.keys()],
+    envOf: (id) => active.get(id)?.env,
+    settled: (id) =>
+      new Promise((resolve) => {
+        if (!active.has(id)) return resolve();
+        const unsubscribe = runtime.subscribe((update) => {
+          if (update.type !== "settled" || update.work !== id) return;
+          unsubscribe();
+          resolve();
+        });
+      }),
     async stop() {
       stopping = true;
-      for (const entry of active.values()) for (const controller of entry.jobs.values()) controller.abort();
+      for (const entry of [...active.values()]) sync(entry);
       while (pending.size > 0) await Promise.all(pending);
     },
   };

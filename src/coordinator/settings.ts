@@ -24,7 +24,11 @@ export async function loadSettings(workspace: Workspace, env: Env): Promise<Sett
 }
 
 /** Reads the files again when they have changed, so an edit applies from the next step. A bad edit stops nothing. */
-export function settingsSource(workspace: Workspace, hostEnv: Env): SettingsSource {
+export function settingsSource(
+  workspace: Workspace,
+  hostEnv: Env,
+  onChange: (settings: Settings) => void,
+): SettingsSource {
   const files = [CONFIG_FILE, LOCAL_CONFIG_FILE, ".env"].map((name) => join(workspace.root, name));
   let stamp = "";
   let current: Promise<Settings> | undefined;
@@ -38,6 +42,7 @@ export function settingsSource(workspace: Workspace, hostEnv: Env): SettingsSour
         if (!good) throw error;
         return { ...good, problem: `The last good settings stay in use. ${messageOf(error)}` };
       });
+      if (previous) current.then(onChange, () => {});
     }
     const settings = await current;
     return { ...settings, env: { ...settings.env, ...env } };

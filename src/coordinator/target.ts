@@ -26,7 +26,7 @@ export async function findTarget(
   const subfolder = inside.startsWith("..") || ours ? "" : inside;
   const start = `Work starts from HEAD${inside.startsWith("..") ? ` of ${repository}` : ""} (${branch ?? "detached"}, ${head.slice(0, 7)})`;
   return {
-    target: { repository, subfolder, base: head, baseBranch: branch },
+    target: { repository, subfolder, base: head, baseBranch: branch, earlier: [] },
     notes: [dirty ? `${start}. Your uncommitted changes are left alone, and are no part of it.` : `${start}.`],
   };
 }

@@ -25,20 +25,35 @@ To see Tightship work with no model, run: tightship demo`;
 
 /** Every seat that a request or sprint may fill, whatever turn it takes. */
 const TEAM: Casting[] = [
-  ...(Object.keys(STEP_ROLES) as StepName[]).map(castingOf),
+  ...(Object.keys(STEP_ROLES) as StepName[]).filter((step) => step !== "sourcer").map(castingOf),
   { ...castingOf("developer_revision"), risk: "high", escalated: true },
 ];
 
-/** Settles how work will run, and refuses it, with nothing spent, if it could not finish that way. */
-export async function agreeTerms(request: {
+interface TermsRequest {
   settings: Settings;
   scope: CapScope;
   options: RunOptions;
   /** The family that the work had before, which a resume keeps while it is still available. */
   family?: string;
-}): Promise<{ terms: Terms; notes: string[] }> {
+}
+
+/** Settles how work will run, and refuses it, with nothing spent, if it could not finish that way. */
+export async function agreeTerms(request: TermsRequest): Promise<{ terms: Terms; notes: string[] }> {
   const { settings, scope, options } = request;
   const { env } = settings;
+  const config = withOptions(settings.config, options);
+  const { family, models, note } = await findModels(config, env, { model: options.model, family: request.family });
+  const subscriptions = await checkAccess(models, config, env);
+  const bounds = describeBounds(models, capFor(scope, config, options.cap), config, subscriptions);
+  const { terms, notes } = await termsWithoutModels(request);
+  return { terms: { ...terms, family, subscriptions }, notes: [note, ...bounds, ...notes] };
+}
+
+export async function termsWithoutModels({
+  settings,
+  scope,
+  options,
+}: TermsRequest): Promise<{ terms: Terms; notes: string[] }> {
   const config = withOptions(settings.config, options);
   const contract = config.workflow_contract;
   const policy = {
@@ -52,19 +67,13 @@ export async function agreeTerms(request: {
     // A request's todos are parts of one change, so each builds on the one before.
     parallel: scope === "sprint" ? (options.parallel ?? config.sprint.parallel) : 1,
   };
-  const sandbox = config.sandbox.enabled ? sandboxProblem(env) : undefined;
-  const { family, models, note } = await findModels(config, env, { model: options.model, family: request.family });
-  const subscriptions = await checkAccess(models, config, env);
-  const cap = capFor(scope, config, options.cap);
-  const notes = [
-    ...(settings.problem ? [settings.problem] : []),
-    note,
-    ...describeBounds(models, cap, config, subscriptions),
-  ];
-  const problem = await sandbox;
+  const problem = config.sandbox.enabled && (await sandboxProblem(settings.env));
   if (problem) throw new UsageError(problem);
-  if (!config.sandbox.enabled) notes.push("The sandbox is off: commands that models choose run with your own access.");
-  return { terms: { options, policy, family, subscriptions }, notes };
+  const notes = [
+    ...(config.sandbox.enabled ? [] : ["The sandbox is off: commands that models choose run with your own access."]),
+    ...(settings.problem ? [settings.problem] : []),
+  ];
+  return { terms: { options, policy, family: undefined, subscriptions: [] }, notes };
 }
 
 /** Every model that the team may use. `family` is tried before the others. */

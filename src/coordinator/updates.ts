@@ -9,9 +9,11 @@ export type Update = { work: string } & (
   | { type: "activity"; job: string; activity: Activity }
   /** A model call was settled. `spend` is the work's total. */
   | { type: "spent"; spend: Spend }
-  | { type: "notice"; kind: "budget" | "retry" | "config"; text: string }
+  | { type: "notice"; kind: "budget" | "retry" | "config" | "channel" | "error"; text: string }
   /** The work's stored state has a new version. */
   | { type: "changed" }
   /** Nothing of the work is running any more. */
   | { type: "settled" }
+  /** These three are about no work, and have an empty `work`: the backlog or the settings changed, or the director rests. */
+  | { type: "backlog" | "settings" | "idle" }
 );

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import type { Env } from "../config/env.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { Command, Receipt } from "./commands.ts";
+import type { Daemon } from "./handlers.ts";
 import type { Update } from "./updates.ts";
 
 /** The local API: one JSON value a line, over a Unix socket that only the owner can reach. */
@@ -13,7 +14,7 @@ export interface Hello {
   type: "hello";
   version: string;
   pid: number;
-  daemon: boolean;
+  daemon?: Pick<Daemon, "options" | "relayTransport">;
   /** The work that it is running. */
   active: string[];
 }

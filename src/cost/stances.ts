@@ -82,4 +82,5 @@ export const STEP_SEATS: Record<StepName, Seat> = {
   developer_revision: "developer",
   architect_review: "review",
   qa_validation: "qa",
+  sourcer: "intake",
 };

@@ -37,7 +37,7 @@ export function commitOnce(store: ObjectStore, options: CommitOptions): Promise<
 
 export async function commitTree(
   store: ObjectStore,
-  options: { tree: string; parent: string; message: string; author?: Identity; date?: string },
+  options: { tree: string; parent: string; merged?: string; message: string; author?: Identity; date?: string },
 ): Promise<string> {
   const { name, email } = options.author ?? tightship;
   const variables = Object.fromEntries(
@@ -47,7 +47,13 @@ export async function commitTree(
       [`GIT_${role}_DATE`, options.date],
     ]),
   );
-  const args = ["commit-tree", "-p", options.parent, `${options.tree}^{tree}`];
+  const args = [
+    "commit-tree",
+    "-p",
+    options.parent,
+    ...(options.merged ? ["-p", options.merged] : []),
+    `${options.tree}^{tree}`,
+  ];
   return (await git(args, inStore(store, { input: options.message, variables }))).trim();
 }
 

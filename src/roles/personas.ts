@@ -11,7 +11,10 @@ import qa from "./qa.md";
 import research from "./research.md";
 import researchOutside from "./research-outside.md";
 import rubric from "./review-rubric.md";
+import sourcer from "./sourcer.md";
+import sourcerDiscovery from "./sourcer-discovery.md";
 
+export { default as SPRINT_PLANNING } from "./planner-sprint.md";
 export { default as TEAM_PROMPT } from "./team.md";
 
 export interface Persona {
@@ -37,9 +40,11 @@ const BY_STEP: Record<StepName, Persona> = {
   developer_revision: builder,
   architect_review: checker(`${architectReview}\n${rubric}`),
   qa_validation: checker(qa),
+  sourcer: reader(sourcer),
 };
 
 const BY_PURPOSE: Record<NonNullable<Brief["purpose"]>, Persona> = {
+  discovery: { prompt: sourcerDiscovery, tools: [], access: "read" },
   guard: reader(plannerGuard),
   rescope: reader(plannerRescope),
   // It reads the web, so it gets no way to read the repository and put that into a query.

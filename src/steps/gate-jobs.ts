@@ -1,5 +1,6 @@
 import { clip } from "../context/markdown.ts";
 import { runGates } from "../repo/gates.ts";
+import { startingCommit } from "../repo/starting-commit.ts";
 import { guardedChanges } from "../repo/test-guard.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { JobResult, JobSpec } from "../workflow/job.ts";
@@ -8,9 +9,12 @@ import { commandOptions, commandsFor, type Site, worktreeAt } from "./site.ts";
 
 /** Runs the gates before anything is spent. A gate that cannot give a verdict now never will, so that ends the work. */
 export async function runBaseline(site: Site, spec: Extract<JobSpec, { type: "baseline" }>): Promise<JobResult> {
-  await site.clone.fetch(spec.base, site.order.work.id);
-  const tree = await site.clone.treeOf(spec.base);
-  const [worktree, commands] = await Promise.all([worktreeAt(site, { ...spec, tree }), commandsFor(site, tree)]);
+  const base = await startingCommit(site.clone, { ...spec, work: site.order.work.id });
+  const tree = await site.clone.treeOf(base);
+  const [worktree, commands] = await Promise.all([
+    worktreeAt(site, { slot: spec.slot, base, tree }),
+    commandsFor(site, tree),
+  ]);
   const { run, byProducts } = await runGates({ ...commandOptions(site, worktree), ...commands, planned: [] });
   const broken = run.results.find(
     ({ status, advisory }) => run.setupFailed || (!advisory && status !== "passed" && status !== "failed"),
@@ -27,6 +31,7 @@ export async function runBaseline(site: Site, spec: Extract<JobSpec, { type: "ba
   }
   return {
     type: "baseline",
+    base,
     run: { ...run, tree },
     byProducts,
     detected: site.host.config.gates ? [] : commands.gates,
@@ -36,7 +41,7 @@ export async function runBaseline(site: Site, spec: Extract<JobSpec, { type: "ba
 export async function runTodoGates(site: Site, spec: Extract<JobSpec, { type: "gates" }>): Promise<JobResult> {
   const { clone } = site;
   const { place, planned, conflicts } = spec;
-  const [worktree, commands] = await Promise.all([worktreeAt(site, place), commandsFor(site, place.tree)]);
+  const [worktree, commands] = await Promise.all([worktreeAt(site, place, planned), commandsFor(site, place.tree)]);
   const { run, byProducts } = await runGates({ ...commandOptions(site, worktree), ...commands, planned });
   const [changes, guarded, conflicted] = await Promise.all([
     clone.changes(place.base, run.tree),

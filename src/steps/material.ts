@@ -1,4 +1,6 @@
-import { readCommitPolicy, readRoleNotes } from "../config/role-notes.ts";
+import { readAttachments } from "../config/attachments.ts";
+import { readRoleJournal } from "../config/role-journal.ts";
+import { readCommitPolicy, readRoleNotes, readWorkspaceNotes } from "../config/role-notes.ts";
 import type { Material } from "../context/brief.ts";
 import { clip } from "../context/markdown.ts";
 import type { Gate } from "../workflow/evidence.ts";
@@ -8,11 +10,15 @@ import type { Site } from "./site.ts";
 
 const MAX_CONVENTIONS = 64_000;
 
-export async function gatherMaterial(site: Site, spec: StepSpec, gates: Promise<Gate[]>): Promise<Material> {
+export async function gatherMaterial(
+  site: Site,
+  spec: StepSpec,
+  gates: Promise<Gate[]>,
+): Promise<Omit<Material, "skills">> {
   const { clone, host, order } = site;
   const { base, tree } = spec.place;
   const kind = STEP_RESULTS[spec.step];
-  const exploring = !spec.brief.todo && spec.brief.purpose !== "outside_research";
+  const exploring = !spec.brief.todo && !spec.brief.purpose;
   const [conventions, files, diff] = await Promise.all([
     readConventions(site),
     exploring ? clone.listFiles(tree) : [],
@@ -25,6 +31,13 @@ export async function gatherMaterial(site: Site, spec: StepSpec, gates: Promise<
     gates: await gates,
     subfolder: order.work.target.subfolder,
     roleNotes: readRoleNotes(host.workspace, STEP_ROLES[spec.step]),
+    journal: readRoleJournal(host.workspace, STEP_ROLES[spec.step]),
+    attachments: exploring
+      ? [
+          ...readAttachments(host.workspace, order.work.id),
+          ...(kind === "research" ? await researchFiles(site, tree) : []),
+        ]
+      : [],
     commitPolicy: kind === "build" ? readCommitPolicy(host.workspace) : "",
   };
 }
@@ -36,4 +49,13 @@ async function readConventions({ clone, order }: Site): Promise<string> {
   const distinct = new Set(texts.map((text = "") => text.trim().replaceAll("\r\n", "\n")));
   const own = [...distinct].filter((text) => text !== "" && !names.includes(text.replace(/^@/, "")));
   return clip(own.join("\n\n"), MAX_CONVENTIONS);
+}
+
+/** A tracked config can name any path, so only the repository's own files and the workspace's Markdown are read. */
+function researchFiles({ clone, host }: Site, tree: string) {
+  const read = async (name: string) => {
+    const text = (await clone.readFile(tree, name)) ?? readWorkspaceNotes(host.workspace, name);
+    return { name, text: text ? clip(text, MAX_CONVENTIONS) : "(This file was not found.)" };
+  };
+  return Promise.all(host.config.research_defaults.files.map(read));
 }

@@ -1,11 +1,20 @@
 import type { z } from "zod";
+import { lendSkills } from "../config/skills.ts";
 import { stepPrompt } from "../context/brief.ts";
 import { ensureSetup } from "../repo/setup.ts";
 import type { Worktree } from "../repo/worktree.ts";
 import { personaFor } from "../roles/personas.ts";
 import { type JobResult, STEP_RESULTS, type StepSpec } from "../workflow/job.ts";
-import { evidenceProblems, planProblems } from "../workflow/result-checks.ts";
-import { buildSchema, planSchema, reportSchema, researchSchema, verdictSchema } from "../workflow/results.ts";
+import { evidenceProblems, milestoneProblems, planProblems } from "../workflow/result-checks.ts";
+import {
+  buildSchema,
+  planSchema,
+  reportSchema,
+  researchSchema,
+  sourcingSchema,
+  verdictSchema,
+} from "../workflow/results.ts";
+import { STEP_ROLES } from "../workflow/vocabulary.ts";
 import { acceptor } from "./accept.ts";
 import { gatherMaterial } from "./material.ts";
 import { runAgent } from "./run-agent.ts";
@@ -18,7 +27,7 @@ export async function runRoleStep(site: Site, spec: StepSpec, keep: (tree: strin
   const { tools, access } = personaFor(step, brief.purpose);
   const commands = commandsFor(site, place.tree);
   const [worktree, material, { setup }] = await Promise.all([
-    worktreeAt(site, place),
+    worktreeAt(site, place, brief.todo?.files),
     gatherMaterial(
       site,
       spec,
@@ -29,8 +38,10 @@ export async function runRoleStep(site: Site, spec: StepSpec, keep: (tree: strin
   // A set-up that fails here may be what the developer is about to fix, and the gates will report it if not.
   if (tools.includes("bash")) await ensureSetup({ ...commandOptions(site, worktree), setup });
 
+  const skills = lendSkills(site.host.workspace, STEP_ROLES[step], tools.includes("read") ? worktree.dir : undefined);
+
   const prompt = {
-    ...stepPrompt(spec, material, config),
+    ...stepPrompt(spec, { ...material, skills }, config),
     hasSibling: step === "architect_review",
     scope: config.sprint.id ?? "",
   };
@@ -42,6 +53,8 @@ export async function runRoleStep(site: Site, spec: StepSpec, keep: (tree: strin
       return { type: "research", report: await ask(researchSchema) };
     case "plan":
       return { type: "plan", report: await ask(planSchema, brief.todo ? undefined : planProblems) };
+    case "sourcing":
+      return { type: "sourcing", report: await ask(sourcingSchema, brief.purpose ? undefined : milestoneProblems) };
     case "advice":
       return { type: "advice", report: await ask(reportSchema) };
     case "verdict": {

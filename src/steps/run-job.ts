@@ -1,9 +1,11 @@
 import { messageOf, TightshipError } from "../errors.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { JobResult } from "../workflow/job.ts";
+import { runAction } from "./action-job.ts";
 import { runBaseline, runTodoGates } from "./gate-jobs.ts";
 import { runCommit, runDelivery, runMerge } from "./landing-jobs.ts";
 import type { RunJob } from "./order.ts";
+import { researchOutside } from "./outside-research.ts";
 import { runRoleStep } from "./role-step.ts";
 import { openSite, type Site } from "./site.ts";
 
@@ -36,7 +38,9 @@ function perform(site: Site, keep: (tree: string) => void): Promise<JobResult> {
     case "baseline":
       return runBaseline(site, spec);
     case "step":
-      return runRoleStep(site, spec, keep);
+      return spec.brief.purpose === "outside_research" ? researchOutside(site, spec) : runRoleStep(site, spec, keep);
+    case "action":
+      return runAction(site, spec);
     case "gates":
       return runTodoGates(site, spec);
     case "merge":

@@ -22,9 +22,21 @@ export async function openSite(order: JobOrder, host: JobHost): Promise<Site> {
   return { order, host, clone, shell };
 }
 
-export function worktreeAt({ order, host, clone }: Site, { slot, base, tree }: Place): Promise<Worktree> {
+export function worktreeAt(
+  { order, host, clone }: Site,
+  { slot, base, tree }: Place,
+  planned: readonly string[] = [],
+): Promise<Worktree> {
   const { id, byProducts } = order.work;
-  return openWorktree({ clone, name: `${id}-${slot}`, base, tree, byProducts, copy: host.config.sandbox.copy });
+  return openWorktree({
+    clone,
+    name: `${id}-${slot}`,
+    base,
+    tree,
+    byProducts,
+    planned,
+    copy: host.config.sandbox.copy,
+  });
 }
 
 /** The owner's commands, or else the detected ones. A change can add a gate, but never take one away. */

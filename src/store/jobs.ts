@@ -66,3 +66,15 @@ export function findJob(store: Store, id: string): JobRow | undefined {
 export function runningJobs(store: Store): JobRow[] {
   return store.all(`SELECT ${COLUMNS} FROM jobs INDEXED BY jobs_running WHERE status = 'running'`);
 }
+
+/** The newest model steps that ended without a result. */
+export function failedSteps(store: Store, limit: number): JobRow[] {
+  return store.all(
+    `SELECT ${COLUMNS} FROM jobs WHERE status = 'failed' AND role IS NOT NULL ORDER BY seq DESC LIMIT ?`,
+    limit,
+  );
+}
+
+export function jobsOfRole(store: Store, role: string, limit: number): JobRow[] {
+  return store.all(`SELECT ${COLUMNS} FROM jobs WHERE role = ? ORDER BY seq DESC LIMIT ?`, role, limit);
+}

@@ -45,6 +45,7 @@ export const MIGRATIONS = [
     summary TEXT NOT NULL DEFAULT ''
   ) STRICT;
   CREATE INDEX jobs_by_work ON jobs (work);
+  CREATE INDEX jobs_by_role ON jobs (role) WHERE role IS NOT NULL;
   CREATE INDEX jobs_by_time ON jobs (started_at);
   CREATE INDEX jobs_running ON jobs (work) WHERE status = 'running';
 
@@ -90,6 +91,37 @@ export const MIGRATIONS = [
   CREATE INDEX ledger_by_work ON ledger (work, job);
   CREATE INDEX ledger_by_time ON ledger (at);
   CREATE INDEX ledger_reserved ON ledger (day) WHERE status = 'reserved';
+
+  CREATE TABLE backlog (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    fingerprint TEXT NOT NULL,
+    status TEXT NOT NULL,
+    -- Rank, the user's own, kind and age, as text that sorts in that order.
+    turn TEXT NOT NULL,
+    item TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX backlog_by_status ON backlog (status, turn);
+  CREATE INDEX backlog_by_fingerprint ON backlog (fingerprint);
+
+  CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY,
+    channel TEXT NOT NULL,
+    key TEXT NOT NULL,
+    work TEXT,
+    payload TEXT NOT NULL,
+    status TEXT NOT NULL,
+    attempts INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    due_at INTEGER NOT NULL,
+    sent_at INTEGER,
+    error TEXT,
+    UNIQUE (channel, key)
+  ) STRICT;
+  CREATE INDEX outbox_pending ON outbox (channel, id) WHERE status = 'pending';
+
+  -- Small things to remember between runs, such as the paused roles.
+  CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
   -- Running totals, so that the day cap costs the same to check on the thousandth call as on the first.
   CREATE TABLE day_totals (

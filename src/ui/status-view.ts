@@ -1,10 +1,12 @@
 import type { Hello } from "../coordinator/wire.ts";
 import { formatSpend, knownCost } from "../cost/spend.ts";
+import { countItems } from "../store/backlog.ts";
 import type { Store } from "../store/database.ts";
 import { runningJobs } from "../store/jobs.ts";
 import { spendOf } from "../store/ledger.ts";
+import { pausedRoles } from "../store/memos.ts";
 import { countWork, listWork } from "../store/work.ts";
-import { indent, oneLine, plural } from "./text.ts";
+import { indent, oneLine, plural, table } from "./text.ts";
 import { summarizeWork } from "./work-view.ts";
 
 const SHOWN = 10;
@@ -25,6 +27,8 @@ export function viewStatus(store: Store, writer: Hello | undefined, now: number)
   const spend = spendOf(store, { since: now - 24 * 3_600_000 });
   return {
     daemon: writer?.daemon ? { pid: writer.pid } : null,
+    paused_roles: pausedRoles(store),
+    backlog: countItems(store),
     counts: { ...counts, blocked: counts.blocked + cutOff.length },
     running: running.map((work) => ({
       ...work,
@@ -39,18 +43,29 @@ export function viewStatus(store: Store, writer: Hello | undefined, now: number)
 
 export function statusText(status: StatusView): string {
   const counts = Object.entries(status.counts).filter(([, count]) => count > 0);
-  if (counts.length === 0) return 'No work yet. Start some with: tightship do "TASK"';
+  const backlog = Object.entries(status.backlog).filter(([name]) => name !== "done" && name !== "dropped");
+  const tally = (entries: [string, number][]) =>
+    entries.map(([name, count]) => `${count} ${name.replace("_", " ")}`).join(", ");
   const { spend } = status.last_24h;
   const running = status.running.map(
     (work) =>
-      `${work.id}  ${oneLine(work.title, 60)}\n  ${work.jobs.map((job) => job.step).join(", ")}; ${formatSpend(work.spend)} so far`,
+      `${work.id}  ${oneLine(work.title, 60)}\n  ${work.jobs.map((job) => job.step).join(", ") || "waiting"}; ${formatSpend(work.spend)} so far`,
   );
   const waiting = status.waiting.map(
-    (work) => `${work.id}  ${oneLine(work.title, 60)}\n  ${oneLine(work.reason, 160)}\n  ${work.next}`,
+    (work) =>
+      `${work.id}  ${oneLine(work.title, 60)}\n  ${oneLine(work.reason, 160)}\n  ${work.next ?? `tightship show ${work.id}`}`,
   );
   const more = status.counts.blocked + status.counts.failed - waiting.length;
   return [
-    `Work: ${counts.map(([name, count]) => `${count} ${name}`).join(", ")}\nLast 24 hours: ${formatSpend(spend)} in ${plural(spend.calls, "call")}`,
+    table(
+      [
+        ["Daemon", status.daemon ? `running, as process ${status.daemon.pid}` : "not running"],
+        status.paused_roles.length > 0 && ["Paused", status.paused_roles.join(", ")],
+        ["Work", tally(counts) || 'none yet. Start some with: tightship do "TASK"'],
+        backlog.length > 0 && ["Backlog", tally(backlog)],
+        ["Last 24 h", `${formatSpend(spend)} in ${plural(spend.calls, "call")}`],
+      ].filter((row) => row !== false),
+    ),
     running.length > 0 && `Running\n${indent(running.join("\n"))}`,
     waiting.length > 0 &&
       `Waiting for you\n${indent([...waiting, ...(more > 0 ? [`… and ${more} more: tightship list`] : [])].join("\n"))}`,

@@ -4,10 +4,9 @@ import { openClone } from "../repo/clone.ts";
 import type { Work } from "../workflow/machines.ts";
 
 /** What has landed, then what each unfinished todo has so far. */
-export async function diffOfWork(
-  { target, board }: Work,
-  { workspace, env }: { workspace: Workspace; env: Env },
-): Promise<string> {
+export async function diffOfWork(work: Work, { workspace, env }: { workspace: Workspace; env: Env }): Promise<string> {
+  if (!("board" in work)) return "";
+  const { target, board } = work;
   const ranges = [
     { base: target.base, tree: board.head.commit },
     ...board.todos.filter((todo) => todo.stage !== "done"),

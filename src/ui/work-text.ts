@@ -1,13 +1,15 @@
+import { formatUsd } from "../cost/caps.ts";
 import { formatSpend } from "../cost/spend.ts";
+import { boardText, estimateText, planText, todoState } from "./sprint-text.ts";
 import { ago, duration, indent, oneLine, plain, plural, table } from "./text.ts";
 import type { JobView, WorkSummary, WorkView } from "./work-view.ts";
 
 const GOOD = ["advance", "green", "done"];
 const RESULT_MARKS = { pass: "✓", fail: "✗", not_checked: "?" };
 
-export function jobLine(job: JobView, width: number): string {
+export function jobLine(job: JobView, width: number, numberAll = false): string {
   const mark = job.status === "running" ? "…" : job.status === "stopped" ? "-" : GOOD.includes(job.outcome) ? "✓" : "✗";
-  const name = `${job.step}${job.todo !== null && job.todo > 1 ? ` #${job.todo}` : ""}`;
+  const name = `${job.step}${job.todo !== null && (numberAll || job.todo > 1) ? ` #${job.todo}` : ""}`;
   const cost = job.role === null ? "" : formatSpend(job.spend).replace(" API-equivalent", "");
   const start = `${mark} ${name.padEnd(21)} ${duration(job.ms).padStart(6)} ${cost.padStart(8)}  `;
   const summary = job.status === "stopped" ? "stopped" : job.summary;
@@ -19,20 +21,36 @@ export function jobLine(job: JobView, width: number): string {
 
 /** How the work ended, what it cost, and what to do next. */
 export function outcomeText(work: WorkView): string {
-  const { branch, commit, base, next } = work;
+  const { branch, commit, base, next, sprint, goal } = work;
   const status = `${work.status[0]?.toUpperCase()}${work.status.slice(1)}`;
   const calls = `${plural(work.steps.length, "model step")}, ${plural(work.spend.calls, "call")}`;
   const unfinished = work.todos.some((todo) => todo.stage !== "done" && todo.stage !== "waiting");
   const rows = [
-    ["Cost", `${formatSpend(work.spend)} (${calls})`],
+    work.kind !== "action" && [
+      "Cost",
+      `${formatSpend(work.spend)} (${calls})${goal ? `, and ${formatUsd(goal.sprints.reduce((usd, { cost_usd }) => usd + cost_usd, 0))} in closed sprints` : ""}`,
+    ],
     branch && commit && ["Branch", `${branch} at ${commit.slice(0, 7)}`],
-    branch && ["Look", `git log -p ${base.slice(0, 7)}..${branch}`],
+    sprint && work.steps.length > 2 && ["Estimate", estimateText(sprint)],
+    branch && base && ["Look", `git log -p ${base.slice(0, 7)}..${branch}`],
     branch && (work.merged ? ["Merged", "into your current branch"] : ["Merge", `git merge ${branch}`]),
     next && unfinished && ["Kept", `tightship show ${work.id} --diff`],
+    sprint?.closed && ["Report", `shared_workspace/sprints/${work.id}/report.md, in the workspace`],
     next && ["Next", next],
+    work.cause === "confirmation" && ["Or", `tightship reply ${work.id} "WHAT TO CHANGE"`],
   ].filter((row) => Array.isArray(row));
   return [
     work.document && plain(work.document),
+    sprint && (work.cause === "confirmation" ? planText(work, sprint) : boardText(work, sprint)),
+    goal &&
+      table(
+        goal.sprints.map(({ id, state, commits, milestone }) => [
+          id,
+          state,
+          plural(commits, "commit"),
+          oneLine(milestone, 72),
+        ]),
+      ),
     `${status}${work.reason && `: ${plain(work.reason)}`}\n${indent(table(rows))}`,
   ]
     .filter(Boolean)
@@ -43,8 +61,10 @@ export function workText(work: WorkView, width: number): string {
   return [
     `${work.id}  ${oneLine(work.title, width)}`,
     work.task !== work.title && indent(work.task),
-    work.timeline.map((job) => jobLine(job, width)).join("\n"),
+    work.timeline.map((job) => jobLine(job, width, work.todos.length > 1)).join("\n"),
     ...work.todos.map(todoText),
+    work.by_products.length > 0 &&
+      `Made by set-up or gates, and never committed: ${oneLine(work.by_products.join(", "), 400)}`,
     outcomeText(work),
   ]
     .filter(Boolean)
@@ -52,7 +72,7 @@ export function workText(work: WorkView, width: number): string {
 }
 
 function todoText(todo: WorkView["todos"][number]): string {
-  const state = todo.commit?.slice(0, 7) ?? (todo.blocked ? `blocked at ${todo.stage}` : todo.stage);
+  const state = todoState(todo);
   const lines = [
     ...todo.criteria.map(
       ({ criterion, result, evidence }) =>

@@ -3,9 +3,8 @@ import type { Store } from "../store/database.ts";
 import { type JobRow, jobsOfWork } from "../store/jobs.ts";
 import { spendOf } from "../store/ledger.ts";
 import { loadWork, type WorkRow } from "../store/work.ts";
-import { documentOf } from "../workflow/request.ts";
-import type { Todo } from "../workflow/todo.ts";
 import { INTERRUPTED } from "../workflow/work.ts";
+import { detailsOf } from "./work-details.ts";
 
 /** What every display shows of one piece of work. `--json` prints these as they are. */
 
@@ -34,9 +33,20 @@ export function summarizeWork(store: Store, row: WorkRow, active: readonly strin
 }
 
 function nextCommand(id: string, cause: WorkRow["cause"]): string | null {
-  if (cause === null) return null;
-  if (cause === "question") return `tightship reply ${id} "YOUR ANSWER"`;
-  return cause === "cap" ? `tightship resume ${id} --cap USD` : `tightship resume ${id}`;
+  switch (cause) {
+    case null:
+      return null;
+    case "question":
+      return `tightship reply ${id} "YOUR ANSWER"`;
+    case "cap":
+      return `tightship resume ${id} --cap USD`;
+    case "confirmation":
+      return "tightship sprint confirm";
+    case "gaps":
+      return "tightship backlog list";
+    default:
+      return `tightship resume ${id}`;
+  }
 }
 
 export function viewJob(job: JobRow, spend: Spend) {
@@ -46,45 +56,16 @@ export function viewJob(job: JobRow, spend: Spend) {
 
 export function viewWork(store: Store, row: WorkRow, active: readonly string[]) {
   const work = loadWork(store, row.id);
-  const { delivery, target, board } = work;
   const timeline = jobsOfWork(store, row.id).map((job) => {
     const dead = job.status === "running" && !active.includes(row.id);
     return viewJob(dead ? { ...job, status: "stopped" } : job, spendOf(store, { work: row.id, job: job.id }));
   });
   return {
     ...summarizeWork(store, row, active),
-    branch: delivery.commit ? delivery.branch : null,
-    commit: delivery.commit ?? null,
-    merged: delivery.merge?.merged ?? false,
-    repository: target.repository,
-    base: target.base,
-    task: work.task,
     stance: work.policy.stance,
-    document: documentOf(work) ?? null,
-    todos: board.todos.map(viewTodo),
+    ...detailsOf(work),
     /** The jobs that called a model. */
     steps: timeline.filter((job) => job.role !== null),
     timeline,
-  };
-}
-
-function viewTodo(todo: Todo) {
-  const { number, title, stage, risk, changes, findings, guarded } = todo;
-  return {
-    number,
-    title,
-    stage,
-    blocked: todo.blocked ?? null,
-    risk,
-    revisions: todo.failedAttempts,
-    commit: todo.commit ?? null,
-    criteria: todo.acceptance_criteria.map((criterion, index) => {
-      const { result = "not_checked", evidence = "" } = todo.evidence[index] ?? {};
-      return { criterion, result, evidence };
-    }),
-    gates: todo.gates?.results ?? [],
-    changes,
-    findings,
-    guarded: guarded.map(({ path, reason }) => ({ path, reason })),
   };
 }

@@ -23,12 +23,12 @@ export function addTodos(board: Board, planned: readonly PlannedTodo[]): void {
   );
 }
 
-/** Gives free worktrees to the todos that can run, and the merge queue's turn to one that is approved. */
-export function schedule(board: Board, policy: Policy, { startNew }: { startNew: boolean }): void {
+/** Gives free worktrees to the todos that can run, and the merge queue's turn to one that is approved. No todo past number `limit` starts. */
+export function schedule(board: Board, policy: Policy, limit = Number.POSITIVE_INFINITY): void {
   for (const todo of board.todos) if (todo.blocked || todo.stage === "done") delete todo.slot;
   const paused = board.todos.some((todo) => stopsEverything(todo.blocked));
   const started = board.todos.filter((todo) => todo.stage !== "waiting");
-  const waiting = startNew && !paused ? board.todos.filter((todo) => todo.stage === "waiting") : [];
+  const waiting = paused ? [] : board.todos.filter((todo) => todo.stage === "waiting" && todo.number <= limit);
   for (const todo of [...started, ...waiting]) {
     const running = board.todos.filter((other) => other.slot !== undefined);
     if (running.length >= policy.parallel) break;

@@ -1,3 +1,4 @@
+import { describeExit } from "./action.ts";
 import type { JobResult } from "./job.ts";
 import { describeRun } from "./setback.ts";
 
@@ -13,6 +14,8 @@ export function describeResult(result: JobResult): { outcome: string; summary: s
       const hint = result.type === "baseline" && !run.passed ? ` ${RED_BASELINE_HINT}` : "";
       return { outcome: run.passed ? "green" : "red", summary: describeRun(run) + hint };
     }
+    case "action":
+      return { outcome: result.result.status === "passed" ? "done" : "red", summary: describeExit(result.result) };
     case "merge":
       return result.conflicts.length === 0
         ? { outcome: "done", summary: "Merged cleanly." }

@@ -1,6 +1,16 @@
-import type { FileChange, Gate, GateRun, GuardedChange } from "./evidence.ts";
+import type { FileChange, Gate, GateResult, GateRun, GuardedChange } from "./evidence.ts";
 import type { Report } from "./lane.ts";
-import type { Build, Evidence, Finding, Plan, PlannedTodo, Research, RoleReport, Verdict } from "./results.ts";
+import type {
+  Build,
+  Evidence,
+  Finding,
+  Plan,
+  PlannedTodo,
+  Research,
+  RoleReport,
+  Sourcing,
+  Verdict,
+} from "./results.ts";
 import type { Level, StepName } from "./vocabulary.ts";
 
 /** Which of the work's worktrees a job uses, and what it must hold. */
@@ -22,7 +32,9 @@ export type Setback =
 export interface Brief {
   task: string;
   /** What the step is for, where one step name has several uses. */
-  purpose?: "guard" | "rescope" | "outside_research" | "qa_with_review";
+  purpose?: "guard" | "rescope" | "outside_research" | "qa_with_review" | "discovery";
+  /** How many more todos a sprint can take. */
+  room?: number;
   history: Report[];
   baseline?: GateRun;
   /** The draft for an advisor or planner, and the todo's neighbours for a developer. */
@@ -47,6 +59,7 @@ export const STEP_RESULTS = {
   developer_revision: "build",
   architect_review: "verdict",
   qa_validation: "verdict",
+  sourcer: "sourcing",
 } as const satisfies Record<StepName, JobResult["type"]>;
 
 export interface StepSpec {
@@ -61,14 +74,17 @@ export interface StepSpec {
 
 export type JobSpec =
   | StepSpec
-  | { type: "baseline"; slot: number; base: string }
+  | { type: "baseline"; slot: number; base: string; earlier: string[] }
+  | { type: "action"; base: string; argv: string[] }
   | { type: "gates"; place: Place; planned: string[]; conflicts: string[] }
   | { type: "merge"; base: string; tree: string; onto: string }
   | { type: "commit"; tree: string; parent: string; message: string; todo: number; gates: string[] }
   | { type: "deliver"; commit: string; branch: string };
 
 export type JobResult =
-  | { type: "baseline"; run: GateRun; detected: Gate[]; byProducts: string[] }
+  | { type: "action"; result: GateResult }
+  | { type: "sourcing"; report: Sourcing }
+  | { type: "baseline"; base: string; run: GateRun; detected: Gate[]; byProducts: string[] }
   | { type: "research"; report: Research }
   | { type: "plan"; report: Plan }
   | { type: "advice"; report: RoleReport }

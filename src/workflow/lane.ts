@@ -9,6 +9,11 @@ export type BlockCause =
   | "revision_limit"
   | "reopen_limit"
   | "advisory_limit"
+  | "sprint_limit"
+  /** A sprint's plan waits for the owner. */
+  | "confirmation"
+  /** A sprint ended without meeting every requirement. */
+  | "gaps"
   | "interrupted";
 
 export interface Block {

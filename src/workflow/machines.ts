@@ -1,18 +1,29 @@
+import { type Action, actionMachine } from "./action.ts";
+import { type Discovery, discoveryMachine } from "./discovery.ts";
+import { type Goal, type GoalEvent, goalMachine } from "./goal.ts";
 import type { Job } from "./job.ts";
 import { type Request, requestMachine } from "./request.ts";
+import { type Sprint, type SprintEvent, sprintMachine } from "./sprint.ts";
 import type { Machine, Standing, WorkEvent } from "./work.ts";
 
-export type Work = Request;
+export type Work = Request | Sprint | Goal | Discovery | Action;
+
+/** Any event. One that belongs to a kind of work is sent only to that kind. */
+export type Event = WorkEvent | SprintEvent | GoalEvent;
 
 const MACHINES: { [Kind in Work["kind"]]: Machine<Extract<Work, { kind: Kind }>> } = {
   request: requestMachine,
+  sprint: sprintMachine,
+  goal: goalMachine,
+  discovery: discoveryMachine,
+  action: actionMachine,
 };
 
-function machineOf(work: Work): Machine<Work> {
+function machineOf(work: Pick<Work, "kind">): Machine<Work, Event> {
   return MACHINES[work.kind];
 }
 
-export function reduce<State extends Work>(work: State, event: WorkEvent): State {
+export function reduce<State extends Work>(work: State, event: Event): State {
   const next = structuredClone(work);
   machineOf(work).apply(next, event);
   return next;
@@ -26,11 +37,14 @@ export function standingOf(work: Work): Standing {
   return machineOf(work).standing(work);
 }
 
-/** Whether a reply from the owner would reach a role. */
 export function isWaiting(work: Work): boolean {
   return machineOf(work).isWaiting(work);
 }
 
+export function wakeTimeOf(work: Work): number | undefined {
+  return machineOf(work).wakeAt?.(work);
+}
+
 export function capScopeOf(work: Pick<Work, "kind">) {
-  return MACHINES[work.kind].cap;
+  return machineOf(work).cap;
 }

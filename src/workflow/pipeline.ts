@@ -1,5 +1,5 @@
 import { afterBoardJob, type Board, boardJob, unblockTodo } from "./board.ts";
-import type { Gate, GateRun } from "./evidence.ts";
+import type { GateRun } from "./evidence.ts";
 import { type Brief, expectResult, type Job, type JobResult, type JobSpec } from "./job.ts";
 import { type Block, type Lane, newLane, stopsEverything, unblock } from "./lane.ts";
 import {
@@ -10,16 +10,12 @@ import {
   skipResearch,
   unblockPlanning,
 } from "./planning.ts";
-import type { JobEvent, Target, WorkBase, WorkEvent } from "./work.ts";
+import type { Todo } from "./todo.ts";
+import type { JobEvent, Located, Target, WorkBase, WorkEvent } from "./work.ts";
 
 /** baseline -> planning -> board -> delivery: the part that requests and sprints have in common. */
-export interface Pipeline extends WorkBase {
-  target: Target;
+export interface Pipeline extends Located {
   baseline: Lane & { run?: GateRun };
-  /** The gates found at the base commit, which later trees cannot take away. */
-  detected: Gate[];
-  /** What set-up and gates leave behind, which no snapshot holds. */
-  byProducts: string[];
   planning: Planning;
   board: Board;
   delivery: Lane & Omit<Extract<JobResult, { type: "deliver" }>, "type"> & { commit?: string };
@@ -38,7 +34,7 @@ export function newPipeline(start: WorkBase & { target: Target; branch: string; 
   };
 }
 
-export function pipelineJobs(work: Pipeline, facts: Omit<Brief, "history">): Job[] {
+export function pipelineJobs(work: Pipeline, facts: (todo?: Todo) => Omit<Brief, "history">): Job[] {
   const { baseline, planning, board, delivery } = work;
   const job = (name: string, lane: Lane, spec: JobSpec | undefined): Job[] =>
     spec && !lane.blocked ? [{ id: `${work.id}/${name}/${lane.turn}`, lane: name, spec }] : [];
@@ -49,16 +45,21 @@ export function pipelineJobs(work: Pipeline, facts: Omit<Brief, "history">): Job
     ? job(`deliver-${commit.slice(0, 8)}`, delivery, { type: "deliver", commit, branch: delivery.branch })
     : [];
   if (work.halted) return deliver;
-  if (!baseline.run) return job("base", baseline, { type: "baseline", slot: 1, base: work.target.base });
+  if (!baseline.run)
+    return job("base", baseline, { type: "baseline", slot: 1, base: work.target.base, earlier: work.target.earlier });
 
   const red = baseline.run.passed || commit !== work.target.base ? undefined : baseline.run;
-  const shared = { ...facts, baseline: red };
-  // The first plan is made in the baseline's worktree, which then goes to the first todo.
-  const place = { slot: board.todos.length === 0 ? 1 : 0, base: commit, tree: board.head.tree };
+  const shared = (todo?: Todo) => ({ ...facts(todo), baseline: red });
+  // Plans are made only while no todo runs, in the worktree that then goes to the first todo.
+  const place = { slot: 1, base: commit, tree: board.head.tree };
   return [
-    ...job("plan", planning, planningJob(planning, place, shared)),
+    ...job("plan", planning, planningJob(planning, place, shared())),
     ...board.todos.flatMap((todo) =>
-      job(String(todo.number), todo, boardJob(board, todo, { ...shared, history: planning.history }, work.policy)),
+      job(
+        String(todo.number),
+        todo,
+        boardJob(board, todo, { ...shared(todo), history: planning.history }, work.policy),
+      ),
     ),
     ...deliver,
   ];
@@ -72,14 +73,17 @@ export function applyToPipeline(work: Pipeline, event: WorkEvent, jobs: readonly
       if (job) afterJob(work, job, event);
       return;
     }
-    case "resume":
+    case "resume": {
       if (work.halted === "cancelled") return;
       delete work.halted;
       Object.assign(work, event.terms);
-      unblock(work.baseline, undefined);
-      unblock(work.delivery, undefined);
-      unblockPlanning(work.planning, event.answer);
-      for (const todo of work.board.todos) unblockTodo(todo, event.answer);
+      const lifts = (lane: Lane) => !event.automatic || stopsEverything(lane.blocked);
+      for (const lane of [work.baseline, work.delivery].filter(lifts)) unblock(lane, undefined);
+      if (lifts(work.planning)) unblockPlanning(work.planning, event.answer);
+      for (const todo of work.board.todos.filter(lifts)) unblockTodo(todo, event.answer);
+      return;
+    }
+    case "wake":
       return;
     case "interrupt":
       work.halted ??= "interrupted";
@@ -105,10 +109,11 @@ function afterJob(work: Pipeline, { lane: name, spec }: Job, event: JobEvent): v
   if ("byProducts" in result) work.byProducts = [...new Set([...work.byProducts, ...result.byProducts])];
   if (todo) afterBoardJob(work.board, todo, result, work.policy);
   else if (spec.type === "baseline") {
-    const { run, detected } = expectResult(result, "baseline");
+    const { base, run, detected } = expectResult(result, "baseline");
     work.baseline.run = run;
     work.detected = detected;
-    work.board.head.tree = run.tree;
+    work.target.base = base;
+    work.board.head = { commit: base, tree: run.tree };
   } else if (spec.type === "deliver") {
     const { branch, merge } = expectResult(result, "deliver");
     Object.assign(work.delivery, { branch, merge, commit: spec.commit });

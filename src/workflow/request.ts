@@ -13,13 +13,20 @@ import { CANCELLED, INTERRUPTED, type Machine, stoppedBy, type Target, type Term
 export interface Request extends Pipeline {
   kind: "request";
   task: string;
+  /** The backlog item that it runs, if it came that way. */
+  item?: string;
 }
 
-export function newRequest(start: Terms & { id: string; task: string; target: Target }): Request {
-  const { task, ...rest } = start;
+export function newRequest(start: Terms & { id: string; task: string; target: Target; item?: string }): Request {
+  const { task, item, ...rest } = start;
   const title = titleOf(task);
   const branch = branchFor(start.id, title);
-  return { ...newPipeline({ ...rest, title, branch, research: start.policy.route.research }), kind: "request", task };
+  return {
+    ...newPipeline({ ...rest, title, branch, research: start.policy.route.research }),
+    kind: "request",
+    task,
+    item,
+  };
 }
 
 export function titleOf(text: string): string {
@@ -51,10 +58,10 @@ export const requestMachine: Machine<Request> = {
     applyToPipeline(request, event, this.jobs(request));
     const { planning, board } = request;
     if (planning.stage === "done" && board.todos.length === 0) addTodos(board, planning.draft?.todos ?? []);
-    schedule(board, request.policy, { startNew: true });
+    schedule(board, request.policy);
   },
 
-  jobs: (request) => pipelineJobs(request, { task: request.task }),
+  jobs: (request) => pipelineJobs(request, () => ({ task: request.task })),
 
   isWaiting: hasBlockedRole,
 

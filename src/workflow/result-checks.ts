@@ -1,4 +1,4 @@
-import type { Evidence, Plan, PlannedTodo, Verdict } from "./results.ts";
+import type { Evidence, Plan, PlannedTodo, Sourcing, Verdict } from "./results.ts";
 
 /** What a role must repair in a result that has the right shape. */
 
@@ -50,4 +50,10 @@ export function evidencePerCriterion(evidence: readonly Evidence[], criteria: nu
     const worst = entries.find((entry) => entry.result === "fail") ?? entries.find((entry) => entry.result !== "pass");
     return worst ?? entries[0] ?? { criterion: index + 1, result: "not_checked", evidence: "" };
   });
+}
+
+export function milestoneProblems(report: Sourcing): string[] {
+  return report.outcome === "block" || report.goal_met || report.milestone !== ""
+    ? []
+    : ["Set `goal_met`, or propose the next `milestone`."];
 }

@@ -49,6 +49,13 @@ export const planSchema = reportSchema.extend({
   todos: z.array(plannedTodoSchema).max(MAX_TODOS).default([]),
   consult: z.enum(["nobody", "research", "designer", "architect"]).default("nobody"),
   document: text.default(""),
+  milestone: text.default(""),
+});
+
+export const sourcingSchema = reportSchema.extend({
+  goal_met: z.boolean().default(false),
+  milestone: text.default(""),
+  requirements: z.array(line).max(MAX_TODOS).default([]),
 });
 
 export const buildSchema = reportSchema.extend({ commit_message: text.default(""), reopen });
@@ -70,3 +77,4 @@ export type Research = z.output<typeof researchSchema>;
 export type Plan = z.output<typeof planSchema>;
 export type Build = z.output<typeof buildSchema>;
 export type Verdict = z.output<typeof verdictSchema>;
+export type Sourcing = z.output<typeof sourcingSchema>;

@@ -14,3 +14,7 @@ export const runOptionsSchema = z.object({
 });
 
 export type RunOptions = z.output<typeof runOptionsSchema>;
+
+export function mergeOptions(earlier: RunOptions, given: RunOptions): RunOptions {
+  return { ...earlier, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}

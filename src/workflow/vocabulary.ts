@@ -15,7 +15,8 @@ export const STEP_ROLES = {
   developer_revision: "developer",
   architect_review: "architect",
   qa_validation: "qa",
-} as const satisfies Record<string, Role>;
+  sourcer: "sourcer",
+} as const satisfies Record<string, Role | InternalRole>;
 export type StepName = keyof typeof STEP_ROLES;
 
 /** The scale of both a todo's risk and a finding's severity, lowest first. */

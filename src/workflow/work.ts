@@ -1,3 +1,4 @@
+import type { Gate } from "./evidence.ts";
 import type { Failure } from "./failure.ts";
 import type { Job, JobResult } from "./job.ts";
 import type { BlockCause } from "./lane.ts";
@@ -22,6 +23,8 @@ export interface Target {
   base: string;
   /** The branch that was checked out, if one was. */
   baseBranch: string | undefined;
+  /** The branches of earlier sprints, newest first. The first that still exists is merged into the base. */
+  earlier: string[];
 }
 
 /** What every kind of work has. */
@@ -31,13 +34,28 @@ export interface WorkBase extends Terms {
   halted?: "cancelled" | "interrupted";
 }
 
+/** Work on the user's repository. */
+export interface Located extends WorkBase {
+  target: Target;
+  /** The gates found at the base commit, which later trees cannot take away. */
+  detected: Gate[];
+  /** What set-up and gates leave behind, which no snapshot holds. */
+  byProducts: string[];
+}
+
 export type JobEvent =
   | { type: "job_done"; job: string; result: JobResult }
   /** `tree` is what a developer had written by then. */
   | { type: "job_failed"; job: string; failure: Failure; tree?: string };
 
 export type WorkEvent =
-  JobEvent | { type: "resume"; terms: Terms; answer?: string } | { type: "interrupt" } | { type: "cancel" };
+  | JobEvent
+  /** An `automatic` resume lifts only what time can mend, and never a limit. */
+  | { type: "resume"; terms: Terms; answer?: string; automatic?: boolean }
+  /** The time that the work asked to be woken at has come. */
+  | { type: "wake" }
+  | { type: "interrupt" }
+  | { type: "cancel" };
 
 export type Status = "running" | "blocked" | "failed" | "completed" | "cancelled";
 
@@ -51,13 +69,15 @@ export interface Standing {
  * The rules of one kind of work. Nothing here does anything: the coordinator compares `jobs` with what is running,
  * and starts or ends the difference. So a cancel, a resume and a restart after a crash need no code of their own.
  */
-export interface Machine<State extends WorkBase, Event = WorkEvent> {
+export interface Machine<State extends WorkBase, OwnEvent = never> {
   /** Which of the caps bounds it. */
   cap: "request" | "sprint" | "review";
   /** Changes `state` in place. Callers go through `reduce`, which hands it a copy. */
-  apply(state: State, event: Event): void;
+  apply(state: State, event: WorkEvent | OwnEvent): void;
   jobs(state: State): Job[];
+  /** Work may be `running` with no job, while it waits for other work. */
   standing(state: State): Standing;
+  wakeAt?(state: State): number | undefined;
   /** Whether a reply from the owner would reach a role. */
   isWaiting(state: State): boolean;
 }

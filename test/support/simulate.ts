@@ -74,7 +74,7 @@ function resultOf(world, { lane, spec }, work) {
   const run = (tree) => ({ tree, passed: !bad(), results: [], setupFailed: false });
   switch (spec.type) {
     case "baseline":
-      return { type: "baseline", run: run("tree-0"), detected: [], byProducts: [] };
+      return { type: "baseline", base: spec.base, run: run("tree-0"), detected: [], byProducts: [] };
     case "gates": {
       const gated = run(spec.place.tree);
       const guarded = bad() ? [{ path: "a.test.js", reason: "rewrites a test", hunks: "" }] : [];

@@ -8,17 +8,6 @@ export function addCancel(program: Command): void {
     .argument("<id>", "the work")
     .addHelpText("after", examples("tightship cancel r-7k3m9x"))
     .action(async (id: string, _flags, command: Command) => {
-      const invocation = invocationOf(command);
-      const [{ withTeam }, { lookAtWork }, { outcomeText }] = await Promise.all([
-        import("../follow.ts"),
-        import("../look.ts"),
-        import("../../ui/work-text.ts"),
-      ]);
-      const cancel = { type: "cancel", id } as const;
-      await withTeam(invocation, cancel, async (client) => {
-        await (await client.send(cancel)).settled;
-        const work = await lookAtWork(invocation, id);
-        invocation.print(work, () => outcomeText(work));
-      });
+      await (await import("../follow.ts")).halt(invocationOf(command), { type: "cancel", id });
     });
 }

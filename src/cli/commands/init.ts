@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import type { Command } from "commander";
 import { plain } from "../../ui/text.ts";
@@ -11,15 +12,21 @@ export function addInit(program: Command): void {
     .option("--refresh-prompts", "start the role notes afresh, moving yours aside")
     .addHelpText("after", examples("tightship init"))
     .action(async (flags: { reset?: boolean; refreshPrompts?: boolean }, command: Command) => {
-      const { workspace, cwd, print } = invocationOf(command);
+      const invocation = invocationOf(command);
+      const { workspace, cwd, print } = invocation;
       const result = (await import("../../config/init.ts")).initWorkspace({ workspace, ...flags });
+      const { importFolder } = await import("../../config/import-backlog.ts");
+      const { notes } = existsSync(importFolder(workspace))
+        ? await (await import("../follow.ts")).tell(invocation, { type: "backlog_import" })
+        : { notes: [] };
       const name = (path: string) => relative(cwd, path);
-      print({ root: workspace.root, ...result }, () =>
+      print({ root: workspace.root, ...result, notes }, () =>
         plain(
           [
             ...result.movedAside.map(({ from, to }) => `Moved    ${name(from)} to ${name(to)}`),
             ...result.created.map((path) => `Created  ${name(path)}`),
             ...result.extended.map((path) => `Added to ${name(path)}`),
+            ...notes,
             `The workspace is ${workspace.root}. Every setting is optional.`,
             'Next: tightship doctor, then tightship do "TASK"',
           ].join("\n"),

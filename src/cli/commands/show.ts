@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { oneLine, plain } from "../../ui/text.ts";
 import { examples, type Invocation, invocationOf } from "../invocation.ts";
 
 export function addShow(program: Command): void {
@@ -21,14 +22,30 @@ export async function showWork(invocation: Invocation, id: string): Promise<void
 }
 
 async function showDiff(invocation: Invocation, id: string): Promise<void> {
-  const [{ look }, { loadWork, requireWork }, { diffOfWork }, { plain }] = await Promise.all([
+  const [{ look }, { loadWork, requireWork }, { diffOfWork }] = await Promise.all([
     import("../look.ts"),
     import("../../store/work.ts"),
     import("../../ui/work-diff.ts"),
-    import("../../ui/text.ts"),
   ]);
   const work = await look(invocation, (store) => loadWork(store, requireWork(store, id).id));
   const diff = await diffOfWork(work, invocation);
   // A pipe gets the patch byte for byte, so that it applies.
   invocation.print({ id: work.id, diff }, () => (process.stdout.isTTY ? plain(diff) : diff).replace(/\n$/, ""));
+}
+
+export async function showLatest(invocation: Invocation, kind: "sprint" | "goal"): Promise<void> {
+  const [{ look }, { listWork }, { viewWork }, { outcomeText }] = await Promise.all([
+    import("../look.ts"),
+    import("../../store/work.ts"),
+    import("../../ui/work-view.ts"),
+    import("../../ui/work-text.ts"),
+  ]);
+  const [work] = await look(invocation, (store, writer) =>
+    listWork(store, { kind, limit: 1 }).map((row) => viewWork(store, row, writer?.active ?? [])),
+  );
+  invocation.print(work ?? null, () =>
+    work
+      ? `${work.id}  ${oneLine(work.title, 72)}\n\n${outcomeText(work)}`
+      : `No ${kind} yet. Start one with: tightship ${kind} start`,
+  );
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listOf, text, whenValid } from "../values.ts";
 
-const SLOT = /\{([A-Za-z_]\w*)\}/g;
+export const SLOT = /\{([A-Za-z_]\w*)\}/g;
 
 const action = z
   .strictObject({

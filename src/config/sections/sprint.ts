@@ -45,6 +45,10 @@ export const sprint = section("When sprints start and what they take on.", {
         "also role failures, log errors and discovery actions.",
     ),
   discovery_actions: listOf(text).default([]).describe("Names of `actions` whose failures become findings."),
+  approve_discovered: z
+    .boolean()
+    .default(true)
+    .describe("Whether work that the sourcer finds waits for `backlog approve`."),
   max_items: positiveCount.default(8).describe("Most backlog items in one sprint."),
   parallel: positiveCount.default(4).describe("Most todos that run at once."),
 });

@@ -1,0 +1,16 @@
+import type { Closable, Commander } from "../coordinator/coordinator.ts";
+import { openMarkdown } from "./markdown/channel.ts";
+
+/** Each opens only if it is configured, and loads its libraries only then. */
+const CHANNELS: ((commander: Commander) => Closable | undefined | Promise<Closable | undefined>)[] = [openMarkdown];
+
+export async function attachChannels(commander: Commander): Promise<Closable[]> {
+  const opened: Closable[] = [];
+  try {
+    for (const open of CHANNELS) opened.push(...[await open(commander)].filter((channel) => channel !== undefined));
+    return opened;
+  } catch (error) {
+    await Promise.all(opened.map((channel) => channel.close()));
+    throw error;
+  }
+}

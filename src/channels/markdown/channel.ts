@@ -1,0 +1,77 @@
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { writeAtomically } from "../../config/write-atomically.ts";
+import type { Closable, Commander } from "../../coordinator/coordinator.ts";
+import { messageOf } from "../../errors.ts";
+import { requireWork } from "../../store/work.ts";
+import { viewWork } from "../../ui/work-view.ts";
+import { ROLES } from "../../workflow/vocabulary.ts";
+import { backlogPages, type Pages, rolePages, workPages } from "./pages.ts";
+
+const TEAM = new Set<string>(ROLES);
+const GATHER_MS = 1_000;
+const MARK = "<!-- Written by Tightship from its store. Edits here are lost. -->\n";
+
+/** Keeps the workspace's Markdown pages up to date. They are views: nothing is ever read back from them. */
+export function openMarkdown({ runtime, scheduler }: Commander): Closable {
+  const { store, workspace } = runtime;
+  const stale = new Map<string, () => Pages>();
+  let timer: NodeJS.Timeout | undefined;
+
+  function flush(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    const renders = [...stale.values()];
+    stale.clear();
+    for (const render of renders) {
+      try {
+        for (const [path, text] of Object.entries(render())) writePage(workspace.root, path, `${MARK}${text}\n`);
+      } catch (error) {
+        runtime.publish({
+          type: "notice",
+          kind: "channel",
+          work: "",
+          text: `A Markdown page was not written: ${messageOf(error)}`,
+        });
+      }
+    }
+  }
+
+  function refresh(key: string, render: () => Pages): void {
+    stale.set(key, render);
+    timer ??= setTimeout(flush, GATHER_MS);
+  }
+
+  const unsubscribe = runtime.subscribe((update) => {
+    const { type, work } = update;
+    if (type === "changed" || type === "settled")
+      refresh(work, () => workPages(store, viewWork(store, requireWork(store, work), scheduler.active())));
+    if (type === "backlog" || type === "settled" || (type === "job_started" && update.job.name === "baseline"))
+      refresh("backlog", () => backlogPages(store));
+    if (type === "job_started" || type === "job_ended") {
+      const { role } = update.job;
+      if (role && TEAM.has(role)) refresh(role, () => rolePages(store, role));
+    }
+  });
+  return {
+    close() {
+      unsubscribe();
+      flush();
+    },
+  };
+}
+
+/** A page that someone else wrote, as teams_runtime did, is kept beside ours. */
+function writePage(root: string, path: string, text: string): void {
+  const file = join(root, path);
+  let existing = dirname(file);
+  while (!existsSync(existing)) existing = dirname(existing);
+  // A repository can hold a symlink, which must not turn a page into a write elsewhere.
+  if (realpathSync(existing) !== existing) throw new Error(`${existing} is a link.`);
+  mkdirSync(dirname(file), { recursive: true });
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  const old = stats?.isFile() ? readFileSync(file, "utf8") : "";
+  if (old === text) return;
+  if (stats && !old.startsWith(MARK.trim())) renameSync(file, file.replace(/\.md$/, `.before-${Date.now()}.md`));
+  writeAtomically(file, text, { durable: false });
+}

@@ -1,0 +1,187 @@
+import { addTodos, schedule } from "./board.ts";
+import { closeoutReason } from "./closeout.ts";
+import { stopsEverything } from "./lane.ts";
+import { applyToPipeline, firstBlock, hasBlockedRole, newPipeline, type Pipeline, pipelineJobs } from "./pipeline.ts";
+import { branchFor, titleOf } from "./request.ts";
+import { sprintFacts } from "./sprint-brief.ts";
+import { CANCELLED, INTERRUPTED, type Machine, stoppedBy, type Target, type Terms, type WorkEvent } from "./work.ts";
+
+/** baseline -> research -> plan -> confirm? -> todos -> (checkpoint -> todos)* -> closed */
+
+export interface Requirement {
+  text: string;
+  /** The backlog item that it came from. */
+  item?: string;
+}
+
+export interface Sprint extends Pipeline {
+  kind: "sprint";
+  origin: "manual" | "scheduled" | "goal";
+  milestone: string;
+  brief: string;
+  spec: string;
+  requirements: Requirement[];
+  /** How many of the requirements the planner has been given. The rest wait for the next checkpoint. */
+  considered: number;
+  maxTodos: number;
+  confirmed: boolean;
+  /** Whether the planner's draft is on the board. */
+  planTaken: boolean;
+  /** A manual daily sprint starts no new todo after this time. */
+  cutoff?: { at: number; passed: boolean };
+  /** `sprint stop` closed it, and `sprint restart` may open it again. */
+  stopped: boolean;
+  /** A later sprint has started, so this one is history. */
+  superseded: boolean;
+  /** The owner's commit at the start, which the base differs from when earlier sprints are merged into it. */
+  ownerCommit: string;
+  /** What the whole sprint was expected to cost, in USD, when it was planned. */
+  estimate?: { low: number; usd: number; high: number };
+  /** The request that prompted it, for the record. */
+  source?: string;
+}
+
+export type SprintEvent =
+  | { type: "confirm" }
+  | { type: "require"; requirement: Requirement }
+  | { type: "wrap_up" }
+  | { type: "supersede" }
+  | { type: "set_cutoff"; at: number };
+
+type Start = Terms & { id: string; target: Target } & Pick<
+    Sprint,
+    "origin" | "milestone" | "brief" | "requirements" | "maxTodos" | "confirmed" | "cutoff" | "source"
+  >;
+
+export function newSprint(start: Start): Sprint {
+  const title = titleOf(start.milestone || start.requirements[0]?.text || "Sprint");
+  return {
+    ...start,
+    ...newPipeline({ ...start, title, branch: branchFor(start.id, title), research: true }),
+    ...{ kind: "sprint", spec: "", ownerCommit: start.target.base, considered: start.requirements.length },
+    ...{ planTaken: false, stopped: false, superseded: false },
+  };
+}
+
+export function awaitsConfirmation(sprint: Sprint): boolean {
+  return sprint.planning.stage === "done" && !sprint.confirmed && !sprint.halted;
+}
+
+/** An open sprint is running or paused, and no other may start. A closed one has settled its accounts with the backlog. */
+export function isClosed(sprint: Sprint): boolean {
+  if (jobsOf(sprint).length > 0) return false;
+  if (sprint.superseded || sprint.stopped || sprint.halted === "cancelled") return true;
+  if (sprint.halted || awaitsConfirmation(sprint) || stopsEverything(firstBlock(sprint))) return false;
+  // Whoever started a sprint by hand is there to answer its planner.
+  return !(sprint.origin === "manual" && sprint.planning.blocked && sprint.board.todos.length === 0);
+}
+
+function jobsOf(sprint: Sprint) {
+  return pipelineJobs(sprint, (todo) => sprintFacts(sprint, todo)).map((job) =>
+    Number(job.lane) > 0 ? { ...job, attribution: `${sprint.id}-t${job.lane}` } : job,
+  );
+}
+
+function applyEvent(sprint: Sprint, event: WorkEvent | SprintEvent): void {
+  switch (event.type) {
+    case "confirm":
+      if (awaitsConfirmation(sprint)) sprint.confirmed = true;
+      return;
+    case "require":
+      sprint.requirements.push(event.requirement);
+      return;
+    case "wrap_up":
+      sprint.stopped = true;
+      sprint.halted ??= "interrupted";
+      return;
+    case "supersede":
+      sprint.superseded = true;
+      sprint.halted ??= "interrupted";
+      return;
+    case "set_cutoff":
+      sprint.cutoff = { at: event.at, passed: false };
+      return;
+    case "wake":
+      if (sprint.cutoff) sprint.cutoff.passed = true;
+      return;
+    case "resume":
+      sprint.stopped = false;
+      if (event.answer !== undefined && sprint.planning.stage === "done" && !sprint.confirmed) {
+        sprint.planning.history.push({ from: "owner", summary: event.answer });
+        sprint.planning.stage = "plan";
+        sprint.considered = sprint.requirements.length;
+      }
+  }
+  applyToPipeline(sprint, event, jobsOf(sprint));
+}
+
+function takePlan(sprint: Sprint): void {
+  const { planning, board } = sprint;
+  const plan = planning.draft;
+  if (planning.stage !== "done" || sprint.planTaken || !plan) return;
+  const kickoff = board.todos.length === 0;
+  if (kickoff && plan.todos.length === 0) {
+    planning.stage = "plan";
+    planning.blocked = { cause: "question", message: `The plan is empty: ${plan.summary}` };
+    return;
+  }
+  if (kickoff) {
+    sprint.title = titleOf(plan.milestone || sprint.title);
+    sprint.spec = plan.document;
+  }
+  if (!sprint.confirmed) return;
+  addTodos(board, plan.todos);
+  sprint.planTaken = true;
+}
+
+function scheduleTodos(sprint: Sprint): void {
+  // While the gates are red, any todo but the one that mends them would only burn its revisions.
+  const red = !sprint.baseline.run?.passed && sprint.board.head.commit === sprint.target.base;
+  // A checkpoint has the first worktree, so todos that are resumed meanwhile wait for it.
+  if (sprint.planning.stage !== "done" && !sprint.planning.blocked) return;
+  const limit = sprint.cutoff?.passed ? 0 : sprint.maxTodos;
+  schedule(sprint.board, red ? { ...sprint.policy, parallel: 1 } : sprint.policy, limit);
+}
+
+/** New requirements are planned together once the board is quiet, so the planner sees the code that they will meet. */
+function startCheckpoint(sprint: Sprint): void {
+  const { planning, board } = sprint;
+  const quiet = board.todos.every((todo) => todo.slot === undefined) && !stopsEverything(firstBlock(sprint));
+  const room = board.todos.length < sprint.maxTodos && !sprint.cutoff?.passed && !sprint.halted;
+  if (!sprint.planTaken || !quiet || !room || sprint.considered === sprint.requirements.length) return;
+  Object.assign(sprint, { considered: sprint.requirements.length, planTaken: false });
+  Object.assign(planning, { stage: "plan", advisories: 0, draft: { ...planning.draft, todos: [] } });
+}
+
+export const sprintMachine: Machine<Sprint, SprintEvent> = {
+  cap: "sprint",
+
+  apply(sprint, event) {
+    if (sprint.superseded) return;
+    applyEvent(sprint, event);
+    takePlan(sprint);
+    scheduleTodos(sprint);
+    startCheckpoint(sprint);
+  },
+
+  jobs: jobsOf,
+
+  wakeAt: ({ cutoff }) => (cutoff?.passed ? undefined : cutoff?.at),
+
+  isWaiting: (sprint) => awaitsConfirmation(sprint) || hasBlockedRole(sprint),
+
+  standing(sprint) {
+    if (sprint.halted === "cancelled") return CANCELLED;
+    if (jobsOf(sprint).length > 0) return { status: "running", reason: "" };
+    if (awaitsConfirmation(sprint))
+      return stoppedBy({ cause: "confirmation", message: "The plan waits for your confirmation." });
+    const block = firstBlock(sprint);
+    if (!isClosed(sprint) || sprint.baseline.blocked) {
+      if (!sprint.superseded) return block ? stoppedBy(block) : INTERRUPTED;
+    }
+    const { complete, reason } = closeoutReason(sprint);
+    if (complete || sprint.superseded) return { status: "completed", reason };
+    if (sprint.stopped) return stoppedBy({ cause: "interrupted", message: `Stopped by the owner. ${reason}` });
+    return stoppedBy({ cause: block?.cause ?? "gaps", message: [reason, block?.message].filter(Boolean).join("\n") });
+  },
+};
