@@ -18,7 +18,8 @@ export async function refuseSecondWriter(workspace: Workspace): Promise<void> {
   const writer = await findWriter(workspace);
   if (writer?.daemon)
     throw new UsageError(`The daemon is already running, as process ${writer.pid}. To replace it: tightship restart`);
-  if (writer)
+  if (writer?.yields) await stopWriter(workspace, (hello) => hello.yields);
+  else if (writer)
     throw new UsageError(
       `Another command (process ${writer.pid}) is at work in this workspace. Start the daemon when it has ended.`,
     );
@@ -52,9 +53,13 @@ export async function startDaemon({ workspace, cwd, env }: Invocation, settings:
 }
 
 /** Returns the daemon that was stopped, once it has let go of the workspace. Any version understands this message. */
-export async function stopDaemon(workspace: Workspace): Promise<Hello | undefined> {
+export function stopDaemon(workspace: Workspace): Promise<Hello | undefined> {
+  return stopWriter(workspace, (hello) => hello.daemon !== undefined);
+}
+
+async function stopWriter(workspace: Workspace, wanted: (hello: Hello) => boolean): Promise<Hello | undefined> {
   const connection = await dial(workspace);
-  if (!connection?.hello.daemon) return void connection?.socket.destroy();
+  if (!connection || !wanted(connection.hello)) return void connection?.socket.destroy();
   writeLine(connection.socket, { id: 1, command: { type: "shut_down" }, env: {} });
   await once(connection.socket, "close").catch(() => {});
   return connection.hello;

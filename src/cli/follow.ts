@@ -79,9 +79,9 @@ export async function withTeam<Result>(
       );
     await (await import("../coordinator/target.ts")).findTarget(workspace, command.cwd, env);
   }
-  const client = await connectToTeam(workspace, env, async (commander) =>
-    (await import("../channels/attach.ts")).attachChannels(commander),
-  );
+  const client = await connectToTeam(workspace, env, {
+    attach: async (commander) => (await import("../channels/attach.ts")).attachChannels(commander),
+  });
   const stop = () => client.host?.stop();
   try {
     return await use(client);

@@ -44,6 +44,7 @@ function ownerOnlyPaths(config: unknown): string[][] {
   return [
     ...widening.map(([key]) => ["sandbox", key]),
     ...entriesOf(config.research_defaults).flatMap(([key]) => (key === "command" ? [["research_defaults", key]] : [])),
+    ...([config.webhooks ?? []].flat().length > 0 ? [["webhooks"]] : []),
     ...entriesOf(config.providers).map(([name]) => ["providers", name]),
   ];
 }

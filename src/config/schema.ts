@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { STANCES } from "../workflow/vocabulary.ts";
 import { actions } from "./sections/actions.ts";
+import { dashboard, progressDisplay } from "./sections/display.ts";
 import { internalAgentDefaults, models, providers, researchDefaults, roleDefaults } from "./sections/models.ts";
 import { caps, telemetry } from "./sections/money.ts";
 import { sandbox } from "./sections/sandbox.ts";
 import { sprint } from "./sections/sprint.ts";
+import { webhooks } from "./sections/webhooks.ts";
 import { compaction, gates, limits, promptContext, setup, workflowContract } from "./sections/work.ts";
 import { discordId, listOf, section, whenValid } from "./values.ts";
 
@@ -36,6 +38,9 @@ export const configSchema = z
       dm: z.boolean().default(true).describe("Direct messages."),
       mentions: z.boolean().default(true).describe("Mentions in a server."),
     }),
+    progress_display: progressDisplay,
+    dashboard,
+    webhooks,
     actions,
     research_defaults: researchDefaults,
   })

@@ -5,8 +5,7 @@ import type { Env } from "../config/env.ts";
 import { ensureWorkspace, type Workspace } from "../config/workspace.ts";
 import { TightshipError, UsageError } from "../errors.ts";
 import type { Command, Receipt } from "./commands.ts";
-import type { CoordinatorOptions } from "./coordinator.ts";
-import type { Host } from "./host.ts";
+import type { Host, HostOptions } from "./host.ts";
 import type { Update } from "./updates.ts";
 import { dial, type Hello, type HostMessage, writeLine } from "./wire.ts";
 
@@ -32,7 +31,7 @@ export interface Client {
 export async function connectToTeam(
   workspace: Workspace,
   env: Env,
-  attach?: CoordinatorOptions["attach"],
+  asWriter: Omit<HostOptions, "workspace" | "env"> = {},
 ): Promise<Client> {
   ensureWorkspace(workspace);
   const messages = new EventEmitter<{ message: [HostMessage] }>().setMaxListeners(0);
@@ -43,7 +42,7 @@ export async function connectToTeam(
     if (Date.now() > deadline)
       throw new UsageError(`Another Tightship process holds ${workspace.root} and does not answer.`);
     await host?.done;
-    host = await (await import("./host.ts")).tryHost({ workspace, env, attach });
+    host = await (await import("./host.ts")).tryHost({ ...asWriter, workspace, env });
     if (!host) await sleep(25);
   }
   const { socket, hello } = connection;

@@ -77,6 +77,7 @@ export const commandSchema = z.discriminatedUnion("type", [
   command("goal_start", { ...start, objective: ownerText("The objective"), stopCondition: optionalText }),
   command("execute", { ...start, name: z.string(), params: z.record(z.string(), z.string().max(10_000)).default({}) }),
   command("pause", { role: z.string(), paused: z.boolean() }),
+  command("dashboard", { port: z.int().min(1).max(65_535).optional() }),
   command("shut_down", {}),
 ]);
 
@@ -90,6 +91,8 @@ export interface Receipt {
   item?: string;
   /** The work is meant to run unwatched. */
   background?: boolean;
+  /** The link to the page that the daemon serves. It holds a token, so it is never logged. */
+  url?: string;
   /** What the owner should know, a sentence each. */
   notes: string[];
 }

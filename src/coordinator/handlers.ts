@@ -20,6 +20,8 @@ export interface Daemon {
   relayTransport: "internal" | "discord";
   /** The newest errors in its log. */
   errors(): string[];
+  /** Starts serving the page, if it does not yet, and returns the link. */
+  dashboard?(port?: number): Promise<string>;
   stop(): void;
 }
 
@@ -61,6 +63,7 @@ const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
       ],
     };
   },
+  dashboard: async ({ daemon }, { port }) => ({ url: await daemon?.dashboard?.(port), notes: [] }),
   async shut_down({ daemon }) {
     setImmediate(() => daemon?.stop());
     return { notes: [] };

@@ -9,7 +9,7 @@ import { messageOf, TightshipError } from "../errors.ts";
 import { tryLock } from "../store/lock.ts";
 import { type Coordinator, type CoordinatorOptions, openCoordinator } from "./coordinator.ts";
 import type { Daemon } from "./handlers.ts";
-import { addressFile, type ClientMessage, readLines, writeLine } from "./wire.ts";
+import { addressFile, type ClientMessage, type CommandMessage, readLines, writeLine } from "./wire.ts";
 
 const SOCKET_FOLDER = "tightship-socket-";
 /** A viewer that is this far behind misses activity, and one that is far further behind is dropped. */
@@ -23,13 +23,17 @@ export interface Host {
   stop(): void;
 }
 
+export interface HostOptions extends Omit<CoordinatorOptions, "onFault" | "daemon"> {
+  daemon?: Omit<Daemon, "stop">;
+  /** Gives way to a daemon that is started, unless a command is following work here. */
+  yields?: boolean;
+}
+
 /**
  * Takes the workspace lock and serves the socket, or returns undefined if another process has it.
  * Unless it is the daemon, it stops once it has no work and no client.
  */
-export async function tryHost(
-  options: Omit<CoordinatorOptions, "onFault" | "daemon"> & { daemon?: Omit<Daemon, "stop"> },
-): Promise<Host | undefined> {
+export async function tryHost(options: HostOptions): Promise<Host | undefined> {
   const { workspace } = options;
   const lock = tryLock(workspace);
   if (!lock) return undefined;
@@ -47,9 +51,11 @@ export async function tryHost(
   });
 
   const clients = new Set<Socket>();
+  const watchers = new WeakSet<Socket>();
+  const followers = () => [...clients].filter((socket) => !watchers.has(socket)).length;
   let commands = 0;
   const stopIfIdle = () => {
-    if (!daemon && clients.size + commands === 0 && !coordinator.busy()) stopping.abort();
+    if (!daemon && followers() + commands === 0 && !coordinator.busy()) stopping.abort();
   };
   const server = createServer((socket) => {
     if (stopping.signal.aborted) return void socket.destroy();
@@ -64,12 +70,17 @@ export async function tryHost(
       version: manifest.version,
       pid: process.pid,
       daemon: daemon && { options: daemon.options, relayTransport: daemon.relayTransport },
+      yields: options.yields === true && followers() === 1,
       active: coordinator.scheduler.active(),
     });
     readLines<ClientMessage>(socket, async (message) => {
-      commands++;
-      await answer(coordinator, socket, message);
-      commands--;
+      if ("only_watch" in message) watchers.add(socket);
+      else if (options.yields && message.command.type === "shut_down") stopping.abort();
+      else {
+        commands++;
+        await answer(coordinator, socket, message);
+        commands--;
+      }
       stopIfIdle();
     });
   });
@@ -102,7 +113,7 @@ export async function tryHost(
   return { coordinator, done, stop: () => stopping.abort() };
 }
 
-async function answer(coordinator: Coordinator, socket: Socket, { id, command, env }: ClientMessage): Promise<void> {
+async function answer(coordinator: Coordinator, socket: Socket, { id, command, env }: CommandMessage): Promise<void> {
   try {
     const receipt = await coordinator.command(command, env);
     const settled = receipt.work === undefined || !coordinator.scheduler.active().includes(receipt.work);

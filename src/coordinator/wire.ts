@@ -15,11 +15,16 @@ export interface Hello {
   version: string;
   pid: number;
   daemon?: Pick<Daemon, "options" | "relayTransport">;
+  /** It stops at `shut_down`, so that a daemon can take its work over. */
+  yields: boolean;
   /** The work that it is running. */
   active: string[];
 }
 
-export type ClientMessage = { id: number; command: Command; env: Env };
+export type CommandMessage = { id: number; command: Command; env: Env };
+
+/** After `only_watch`, the connection no longer keeps a writer that has no work from stopping. */
+export type ClientMessage = CommandMessage | { only_watch: true };
 
 export type HostMessage =
   | Hello

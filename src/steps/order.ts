@@ -1,4 +1,4 @@
-import type { AgentHost } from "../agents/agent.ts";
+import type { Agent, AgentHost } from "../agents/agent.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { Model } from "../cost/model.ts";
 import type { Gate } from "../workflow/evidence.ts";
@@ -16,6 +16,8 @@ export interface JobOrder {
 /** The job's only way to the coordinator. `config` has the work's options applied. */
 export interface JobHost extends Pick<AgentHost, "config" | "env" | "journal" | "budget" | "report" | "signal"> {
   workspace: Workspace;
+  /** An agent of the embedding program's, in place of the built-in one for that model. */
+  agentFor?(model: Model): Agent | undefined;
 }
 
 /** A failure is an event too. Only an abort that is not a timeout is thrown. */

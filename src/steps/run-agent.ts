@@ -21,7 +21,7 @@ export async function runAgent<Result>(
   const { model, summarizer, session, attribution } = order.agent;
   const scratch = join(scratchOf(host.workspace, order.work.id), session.replaceAll("/", "-"));
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
-  const agent = await loadAgent(model.backend);
+  const agent = host.agentFor?.(model) ?? (await loadAgent(model.backend));
   const identity = { job: order.job.id, step: jobName(order.job.spec), work: attribution };
   return agent({ ...task, ...identity, model, summarizer }, { ...host, worktree, shell, scratch });
 }

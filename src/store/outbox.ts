@@ -47,3 +47,20 @@ export function markFailed(store: Store, id: number, error: string, dueAt: numbe
   const sql = "UPDATE outbox SET status = ?, error = ?, due_at = coalesce(?, due_at) WHERE id = ?";
   store.run(sql, dueAt === undefined ? "dead" : "pending", error, dueAt ?? null, id);
 }
+
+/** Bounds a channel's rows. Finished messages go first, then those whose key starts with `minor`, oldest first. */
+export function trimOutbox(store: Store, channel: string, { keep, minor }: { keep: number; minor: string }): void {
+  store.run(
+    `DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE channel = @channel
+       ORDER BY status != 'pending', instr(key, @minor) = 1, id DESC LIMIT -1 OFFSET @keep)`,
+    { channel, keep, minor },
+  );
+}
+
+/** Forgets the channels that have this prefix and are not in `kept`. */
+export function dropChannels(store: Store, prefix: string, kept: readonly string[]): void {
+  store.run(
+    "DELETE FROM outbox WHERE channel BETWEEN @prefix AND @prefix || '~' AND channel NOT IN (SELECT value FROM json_each(@kept))",
+    { prefix, kept: JSON.stringify(kept) },
+  );
+}
