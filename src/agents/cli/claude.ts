@@ -1,14 +1,15 @@
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Env } from "../../config/env.ts";
 import { words } from "../../sandbox/environment.ts";
 import type { Launch, Run } from "./adapter.ts";
 import { claudeAccount } from "./claude/account.ts";
 import { CLAUDE_TOOLS, readClaudeOutput } from "./claude/output.ts";
 import { removePlaceholders } from "./claude/placeholders.ts";
 import { cliAgent } from "./driver.ts";
+import { headerLines } from "./headers.ts";
 import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
-import { reachOf } from "./reach.ts";
+import { inside, outermost, reachOf } from "./reach.ts";
+import { writeScratch } from "./scratch.ts";
+import { toolsFor } from "./tools.ts";
 
 const SWITCHES = {
   ...Object.fromEntries(
@@ -29,26 +30,26 @@ async function launch(run: Run): Promise<Launch> {
   const { task, host, resume, input, temp } = run;
   const { effort } = task.model;
   const account = claudeAccount(host.env);
-  const hasShell = task.tools.includes("bash");
-  // A shell finds files as well as Glob and Grep do, without the 1,000 tokens that describe them.
-  const unneeded = [...(hasShell ? ["list", "search"] : []), ...(task.access === "read" ? ["edit", "write"] : [])];
-  const tools = Object.entries(CLAUDE_TOOLS).flatMap(([name, ours]) =>
-    task.tools.includes(ours) && !unneeded.includes(ours) ? [name] : [],
-  );
+  const tools = toolsFor(task, CLAUDE_TOOLS);
+  const credentials = Object.keys(account.env).filter((name) => /^\w+$/.test(name) && !(name in host.shell.env));
   const settings = {
     ...account.settings,
     disableAllHooks: true,
     permissions: { allow: tools.filter((name) => name === "Bash" || name === "WebSearch") },
-    ...(hasShell && host.shell.enabled && { sandbox: sandboxSettings(run, account.env) }),
+    ...(tools.includes("Bash") && host.shell.enabled && { sandbox: sandboxSettings(run, credentials) }),
   };
-  const headers = [`x-tightship-step: ${task.step}`, `x-tightship-work: ${task.work}`];
   const commandMs = String(host.config.limits.command_seconds * 1000);
   return {
     args: [
       ...["--print", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
       ...["--safe-mode", "--restricted", "--strict-mcp-config", "--disable-slash-commands"],
       ...["--permission-mode", task.access === "write" ? "acceptEdits" : "dontAsk", "--permission-prompts", "none"],
-      ...["--tools", tools.join(","), "--settings", await writeSettings(run, settings)],
+      ...[
+        "--tools",
+        tools.join(","),
+        "--settings",
+        await writeScratch(host, "settings.json", JSON.stringify(settings)),
+      ],
       ...[`--model=${task.model.name}`, "--effort", effort === "none" || effort === "minimal" ? "low" : effort],
       ...["--system-prompt-file", await writeSystemPrompt(run, "To submit your result, call StructuredOutput.")],
       ...["--json-schema", JSON.stringify(jsonSchemaOf(task.schema))],
@@ -57,44 +58,37 @@ async function launch(run: Run): Promise<Launch> {
     env: {
       ...account.env,
       ...SWITCHES,
-      ANTHROPIC_CUSTOM_HEADERS: [account.env.ANTHROPIC_CUSTOM_HEADERS ?? [], headers].flat().join("\n"),
+      ANTHROPIC_CUSTOM_HEADERS: headerLines(task, account.env.ANTHROPIC_CUSTOM_HEADERS).join("\n"),
       BASH_DEFAULT_TIMEOUT_MS: commandMs,
       BASH_MAX_TIMEOUT_MS: commandMs,
       CLAUDE_CODE_MAX_OUTPUT_TOKENS: task.maxOutputTokens?.toString(),
       CLAUDE_CODE_TMPDIR: temp,
+      // Read before each command, which keeps the key from it where there is no sandbox to do that.
+      CLAUDE_ENV_FILE: await writeScratch(host, "env.sh", `unset ${credentials.join(" ")}\n`),
       DISABLE_PROMPT_CACHING: host.config.prompt_cache ? undefined : "1",
       MAX_THINKING_TOKENS: effort === "none" ? "0" : undefined,
     },
-    // claude takes a prompt that begins with a slash for one of its own commands.
-    input: input.replace(/^\s*\//, "Task:\n$&"),
+    input,
   };
 }
 
-async function writeSettings({ host }: Run, settings: object): Promise<string> {
-  const file = join(host.scratch, "settings.json");
-  await writeFile(file, JSON.stringify(settings));
-  return file;
-}
-
-function sandboxSettings(run: Run, credentials: Env) {
+function sandboxSettings(run: Run, credentials: string[]) {
   const { task, host, cwd } = run;
   const { hidden, readable, writable } = reachOf("claude", run);
+  // claude tells the model every path that is listed, so each costs tokens.
+  const opened = outermost([...readable, ...writable].filter(inside(hidden)));
   return {
     enabled: true,
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
     filesystem: {
-      denyRead: hidden,
-      allowRead: [...readable, ...writable],
+      denyRead: [...new Set([...outermost(hidden), ...hidden.filter(inside(opened))])],
+      allowRead: opened,
       allowWrite: writable,
       // claude runs git outside its sandbox, and git follows this file.
       denyWrite: [task.access === "write" ? join(cwd, ".git") : cwd],
     },
     network: { allowedDomains: host.config.sandbox.hosts, strictAllowlist: true, allowLocalBinding: true },
-    credentials: {
-      envVars: Object.keys({ ...credentials, ANTHROPIC_CUSTOM_HEADERS: "" })
-        .filter((name) => !(name in host.shell.env))
-        .map((name) => ({ name, mode: "deny" })),
-    },
+    credentials: { envVars: credentials.map((name) => ({ name, mode: "deny" })) },
   };
 }

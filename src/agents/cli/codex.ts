@@ -1,7 +1,6 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { Env } from "../../config/env.ts";
 import { words } from "../../sandbox/environment.ts";
+import { isWithin } from "../../sandbox/paths.ts";
 import type { Launch, Run } from "./adapter.ts";
 import { type CodexAccount, codexAccount } from "./codex/account.ts";
 import { readCodexOutput } from "./codex/output.ts";
@@ -9,12 +8,15 @@ import { findRollout, readRollout } from "./codex/rollout.ts";
 import { strictSchema } from "./codex/strict-schema.ts";
 import { inlineToml } from "./codex/toml.ts";
 import { cliAgent } from "./driver.ts";
-import { jsonSchemaOf, usesFiles, writeSystemPrompt } from "./instructions.ts";
-import { reachOf } from "./reach.ts";
+import { ourHeaders } from "./headers.ts";
+import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
+import { inside, outermost, reachOf } from "./reach.ts";
+import { writeScratch } from "./scratch.ts";
+import { usesFiles } from "./tools.ts";
 
 const FEATURES_OFF = words(`
-  apps browser_use computer_use daemon_auto_start goals hooks image_generation memories plugins shell_snapshot sleep_tool
-  tool_suggest unbounded_connection_retries view_image`);
+  apps browser_use computer_use daemon_auto_start enable_request_compression goals hooks image_generation memories
+  plugins shell_snapshot sleep_tool tool_suggest unbounded_connection_retries view_image`);
 
 const QUIET = {
   approval_policy: "never",
@@ -43,8 +45,7 @@ async function launch(run: Run): Promise<Launch> {
   const { task, host, resume, input } = run;
   const { effort } = task.model;
   const provider = providerSettings(await codexAccount(host.env), run);
-  const schemaFile = join(host.scratch, "schema.json");
-  await writeFile(schemaFile, JSON.stringify(strictSchema(jsonSchemaOf(task.schema))));
+  const schemaFile = await writeScratch(host, "schema.json", JSON.stringify(strictSchema(jsonSchemaOf(task.schema))));
   const own = usesFiles(task) ? `${TOOL_USE[task.access]} ${SUBMIT}` : SUBMIT;
   const settings = {
     ...QUIET,
@@ -87,7 +88,7 @@ function providerSettings({ provider, settings, env }: CodexAccount, { task }: R
   const tightship = {
     ...rest,
     ...(token && { env_key: "PROVIDER_TOKEN" }),
-    http_headers: { "x-tightship-step": task.step, "x-tightship-work": task.work },
+    http_headers: ourHeaders(task),
     env_http_headers: { ...env_http_headers, ...Object.fromEntries(headers.map(({ name, key }) => [name, key])) },
     request_max_retries: 0,
     stream_max_retries: 0,
@@ -102,11 +103,13 @@ function providerSettings({ provider, settings, env }: CodexAccount, { task }: R
 function sandboxSettings(run: Run) {
   const { hidden, readable, writable } = reachOf("codex", run);
   const each = (value: string, keys: readonly string[]) => Object.fromEntries(keys.map((key) => [key, value]));
+  // codex cannot open a part of a folder that it denies, so it shows only what is listed, less the secrets in that.
+  const denied = hidden.filter((path) => inside(readable)(path) && !isWithin(run.cwd, path));
   const filesystem = {
-    ":root": "read",
-    ...each("deny", hidden),
-    ...each("read", readable),
+    ":minimal": "read",
+    ...each("read", outermost(readable)),
     ...each("write", writable),
+    ...each("deny", outermost(denied)),
   };
   // With the network off altogether, a test could not listen on loopback.
   const network = { enabled: true, allow_local_binding: true, domains: each("allow", run.host.config.sandbox.hosts) };

@@ -45,7 +45,9 @@ export function cliAgent(adapter: Adapter): Agent {
         await host.budget.check(task.model);
         const prompt = nextPrompt({ task, progress, terms, maxTokens: config.limits.session_tokens, problems });
         const purpose = problems ? "repair" : "work";
-        await invoke({ adapter, task, host, ...prompt, terms, purpose, progress, append });
+        // claude and gemini take a prompt that begins with a slash for one of their own commands.
+        const input = prompt.input.replace(/^\s*\//, "Task:\n$&");
+        await invoke({ adapter, task, host, ...prompt, input, terms, purpose, progress, append });
       } catch (error) {
         const cause = error instanceof JobError && !host.signal.aborted && error.failure.cause;
         if (cause === "invalid_result" || cause === "call_limit") await append({ cli: "stop" });

@@ -6,10 +6,12 @@ import { cliAgent } from "./driver.ts";
 import { type GeminiAccount, geminiAccount } from "./gemini/account.ts";
 import { findChatLog, readChatLog } from "./gemini/chat-log.ts";
 import { furnishHome, geminiHome, removeLogin } from "./gemini/home.ts";
-import { asPlainText } from "./gemini/mentions.ts";
+import { escapeMentions } from "./gemini/mentions.ts";
 import { GEMINI_TOOLS, readGeminiOutput } from "./gemini/output.ts";
 import { openShellRelay } from "./gemini/shell-relay.ts";
+import { headerLines } from "./headers.ts";
 import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
+import { toolsFor } from "./tools.ts";
 
 const BUDGETS: Record<Effort, number> = { none: 128, minimal: 512, low: 2048, medium: 8192, high: 16384, xhigh: 24576 };
 
@@ -32,7 +34,6 @@ async function launch(run: Run): Promise<Launch> {
   );
   const cloudLogin = [account.env.GOOGLE_APPLICATION_CREDENTIALS, join(homeOf(host.env), ".config/gcloud")];
   const keyring = /unix:path=([^,;]+)/.exec(account.env.DBUS_SESSION_BUS_ADDRESS ?? "")?.[1];
-  const headers = [`x-tightship-step: ${task.step}`, `x-tightship-work: ${task.work}`];
   const relay = await openShellRelay(run);
   return {
     args: [
@@ -43,14 +44,14 @@ async function launch(run: Run): Promise<Launch> {
     ],
     env: {
       ...account.env,
-      GEMINI_CLI_CUSTOM_HEADERS: [account.env.GEMINI_CLI_CUSTOM_HEADERS ?? [], headers].flat().join(", "),
+      GEMINI_CLI_CUSTOM_HEADERS: headerLines(task, account.env.GEMINI_CLI_CUSTOM_HEADERS).join(", "),
       GEMINI_CLI_HOME: home,
       GEMINI_CLI_NO_RELAUNCH: "true",
       GEMINI_SYSTEM_MD: system,
       NO_BROWSER: "true",
       PATH: [relay.bin, host.shell.env.PATH].join(delimiter),
     },
-    input: asPlainText(run.input, cwd),
+    input: escapeMentions(run.input, cwd),
     confine: {
       writable: [home, temp, ...loginFiles, ...(task.access === "write" ? [cwd] : [])],
       readable: [system, relay.bin, ...[...cloudLogin, keyring].filter((path) => path !== undefined)],
@@ -63,14 +64,6 @@ async function launch(run: Run): Promise<Launch> {
 
 function settingsFor({ task, host }: Run, account: GeminiAccount) {
   const { name, effort } = task.model;
-  // A shell finds files as well as the tools for that do, without the tokens that describe them.
-  const unneeded = [
-    ...(task.tools.includes("bash") ? ["list", "search"] : []),
-    ...(task.access === "read" ? ["edit", "write"] : []),
-  ];
-  const core = Object.entries(GEMINI_TOOLS).flatMap(([tool, ours]) =>
-    task.tools.includes(ours) && !unneeded.includes(ours) ? [tool] : [],
-  );
   const thinkingConfig = name.includes("gemini-2")
     ? { thinkingBudget: BUDGETS[effort] }
     : { thinkingLevel: BUDGETS[effort] > BUDGETS.medium ? "HIGH" : effort === "medium" ? "MEDIUM" : "LOW" };
@@ -90,19 +83,22 @@ function settingsFor({ task, host }: Run, account: GeminiAccount) {
     },
     privacy: { usageStatisticsEnabled: false },
     context: {
-      fileName: "tightship-has-no-context-file",
       includeDirectoryTree: false,
       fileFiltering: { enableRecursiveFileSearch: false, respectGeminiIgnore: false },
     },
     model: { disableLoopDetection: true, skipNextSpeakerCheck: true },
-    modelConfigs: { customOverrides: [{ match: { model: name }, modelConfig: { generateContentConfig } }] },
+    modelConfigs: {
+      customOverrides: [{ match: { isChatModel: true }, modelConfig: { generateContentConfig } }],
+      // These chains would retry ten times whatever `maxAttempts` says, and move on to dearer models.
+      modelChains: { default: [], preview: [], lite: [] },
+    },
     tools: {
-      core,
+      core: toolsFor(task, GEMINI_TOOLS),
       disableLLMCorrection: true,
       shell: { enableInteractiveShell: false, inactivityTimeout: host.config.limits.command_seconds + 60 },
     },
     hooksConfig: { enabled: false },
     skills: { enabled: false },
-    experimental: { enableAgents: false },
+    experimental: { enableAgents: false, dynamicModelConfiguration: true },
   };
 }

@@ -1,9 +1,9 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { z } from "zod";
 import type { AgentTask } from "../agent.ts";
 import type { Run } from "./adapter.ts";
+import { writeScratch } from "./scratch.ts";
 import type { Progress } from "./session.ts";
+import { usesFiles } from "./tools.ts";
 
 /** What the CLIs' own system prompts, which ours replaces, say about using their tools well. */
 const GUIDANCE = {
@@ -21,14 +21,8 @@ const INTERRUPTED =
 const BEGUN = "An earlier attempt at this step was cut short. The files hold its changes, so check them first.";
 
 /** Writes the system prompt to a file, and returns its path. `own` tells the model how to submit on this CLI. */
-export async function writeSystemPrompt({ task, host }: Run, own: string): Promise<string> {
-  const file = join(host.scratch, "system.md");
-  await writeFile(file, paragraphs(task.prompt.system, usesFiles(task) && GUIDANCE[task.access], own));
-  return file;
-}
-
-export function usesFiles({ tools }: AgentTask<unknown>): boolean {
-  return tools.some((tool) => tool !== "web_search" && tool !== "recall");
+export function writeSystemPrompt({ task, host }: Run, own: string): Promise<string> {
+  return writeScratch(host, "system.md", paragraphs(task.prompt.system, usesFiles(task) && GUIDANCE[task.access], own));
 }
 
 export function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.JSONSchema {

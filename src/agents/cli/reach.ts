@@ -1,41 +1,50 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Cli } from "../../cost/model.ts";
+import { words } from "../../sandbox/environment.ts";
 import { expandHome, findProgram, homeOf, isWithin, realPath } from "../../sandbox/paths.ts";
 import { programPaths, toolchainPaths } from "../../sandbox/toolchains.ts";
 import type { Run } from "./adapter.ts";
 
-/** The files that a CLI's own sandbox gives to commands. The rule nearest to a path decides; the rest is read-only. */
+const SYSTEM = words("/usr /etc /opt /nix /gnu /snap /sys /Applications /Library");
+
+/** What a CLI's own sandbox should give to commands, as near to our own sandbox as it can. All are real paths. */
 export interface Reach {
+  /** The home folder, the checkout and the credentials. Only `readable` and `writable` open parts of them. */
   hidden: string[];
   readable: string[];
   writable: string[];
 }
 
-/** As in our own sandbox, the home folder is hidden but for the toolchains in it. */
 export function reachOf(cli: Cli, { task, host, cwd, temp }: Run): Reach {
   const { env, shell, config } = host;
   const clone = host.worktree?.clone;
-  const real = (paths: readonly string[]) => [...new Set(paths.flatMap((path) => realPath(path) ?? []))];
-  const within = (folders: string[]) => (path: string) => folders.some((folder) => isWithin(path, folder));
-  const outermost = (paths: string[]) => paths.filter((path) => !within(paths.filter((other) => other !== path))(path));
-
-  const secret = real([...shell.hidden, ...(clone ? [join(clone.stateDir, "scratch")] : [])]);
-  const hidden = outermost(real([homeOf(env), ...secret]).filter((path) => path !== "/"));
-  const writable = real([temp, ...shell.caches, ...(task.access === "write" ? [cwd] : [])]);
-  const opensNothing = (path: string) => ![...hidden, ...secret].some((folder) => isWithin(folder, path));
+  const home = real([homeOf(env)]).filter((path) => path !== "/");
   const state = clone ? readdirSync(clone.stateDir).map((name) => join(clone.stateDir, name)) : [];
+  // Other sessions' folders are beside this one's, and gemini's may hold a token.
+  const secret = real([...shell.hidden, ...state.filter((path) => isWithin(host.scratch, path))]);
+  const holdsHome = (path: string) => home.some(inside([path]));
+
+  const tools = real([...SYSTEM, ...toolchainPaths(env), ...state.filter((path) => !isWithin(cwd, path))]);
   const shared = config.sandbox.read.map((path) => resolve(clone?.repository ?? cwd, expandHome(path, env)));
-  const readable = [
-    ...real([...toolchainPaths(env), ...state.filter((path) => !isWithin(cwd, path))]).filter(
-      (path) => opensNothing(path) && !within(secret)(path),
-    ),
-    ...real(programPaths(findProgram(cli, env) ?? cli, env)).filter(opensNothing),
-    ...real([...shared, cwd]),
-  ];
-  return {
-    hidden: hidden.filter((path) => !readable.includes(path)),
-    readable: outermost([...new Set(readable)].filter((path) => within(hidden)(path) && !within(writable)(path))),
-    writable,
-  };
+  const writable = real([temp, ...shell.caches, ...(task.access === "write" ? [cwd] : [])]);
+  const readable = real([
+    ...tools.filter((path) => !inside(secret)(path) && !holdsHome(path)),
+    ...real(programPaths(findProgram(cli, env) ?? cli, env)).filter((path) => !holdsHome(path)),
+    ...[...shared, cwd],
+  ]).filter((path) => !writable.includes(path));
+  return { hidden: [...home, ...secret].filter((path) => !readable.includes(path)), readable, writable };
+}
+
+export function inside(folders: readonly string[]): (path: string) => boolean {
+  return (path) => folders.some((folder) => isWithin(path, folder));
+}
+
+/** The paths that lie in none of the others. */
+export function outermost(paths: readonly string[]): string[] {
+  return paths.filter((path) => !inside(paths.filter((other) => other !== path))(path));
+}
+
+function real(paths: readonly string[]): string[] {
+  return [...new Set(paths.flatMap((path) => realPath(path) ?? []))];
 }

@@ -18,7 +18,8 @@ const PROXY_VARIABLES = words("HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_pr
 export interface Exit {
   /** What the CLI wrote to standard error, at its end. */
   stderr: string;
-  killed: boolean;
+  /** Whether it got as far as opening its session. */
+  started: boolean;
   /** The values of its environment that must not be shown. */
   secrets: string[];
 }
@@ -32,6 +33,7 @@ export async function runProcess(
   const { idle_seconds, command_seconds } = host.config.limits;
   const toolMs = (idle_seconds + command_seconds) * 1000;
   const silence = new AbortController();
+  const signal = AbortSignal.any([o.signal, silence.signal]);
   const silent = new JobError(
     "outage",
     `${adapter.cli} sent nothing for ${idle_seconds} s while it ran ${task.model.id} (limits.idle_seconds).`,
@@ -40,6 +42,7 @@ export async function runProcess(
   const newCalls = followLog(adapter, host);
   const running = new Set<string>();
   let session = o.resume;
+  let started = false;
   let timer: NodeJS.Timeout | undefined;
 
   function expectNewsWithin(ms: number) {
@@ -57,7 +60,9 @@ export async function runProcess(
 
   function onLine(line: string) {
     for (const event of read(line)) {
-      if (event.type === "session") session = event.id;
+      // A CLI that is being stopped reports its tools as done, but makes no call after them.
+      if (event.type === "tool_done" && signal.aborted) continue;
+      if (event.type === "session") [session, started] = [event.id, true];
       if (event.type === "tool") running.add(event.id);
       if (event.type === "tool_done" && running.delete(event.id)) readLog();
       onEvent(event);
@@ -82,14 +87,14 @@ export async function runProcess(
       cwd,
       env: { ...host.shell.env, ...pick(host.env, PROXY_VARIABLES), TMPDIR: temp, ...launch.env },
       idleMs: Math.max(START_MS, toolMs),
-      signal: AbortSignal.any([o.signal, silence.signal]),
+      signal,
       onLine,
     });
     if (ended === "idle") throw silent;
     const secrets = Object.entries(launch.env).flatMap(([name, value = ""]) =>
       /KEY|TOKEN|SECRET/.test(name) && value.length >= 8 ? [value] : [],
     );
-    return { stderr, killed: ended === "killed", secrets };
+    return { stderr, started, secrets };
   } finally {
     clearTimeout(timer);
     clearInterval(follower);

@@ -4,9 +4,9 @@ import type { AgentHost, AgentTask } from "../agent.ts";
 import type { CliEvent, UsageEvent } from "./events.ts";
 import { type createMeter, totalTokens } from "./meter.ts";
 import type { Entry } from "./session.ts";
+import { CHANGE_FILES } from "./tools.ts";
 
 const REPEATS = { within: 20, stop: 5 };
-const CHANGE_FILES = ["edit", "write", "delete"];
 
 type Event<Type> = Extract<CliEvent, { type: Type }>;
 
@@ -95,7 +95,7 @@ export function watch(o: {
       case "tool":
         open.set(event.id, event);
         toolsCalled.push(event.tool);
-        host.report({ type: "tool", tool: event.tool, target: event.target });
+        host.report({ type: "tool", tool: event.tool, target: event.target.replaceAll(`${host.worktree?.dir}/`, "") });
         return stopAtLimit();
       case "tool_done":
         return finish(event);

@@ -1,17 +1,16 @@
 import { z } from "zod";
 import { answerIn, type CliEvent, type LineReader, lineReader, targetOf, tokens } from "../events.ts";
+import type { ToolTable } from "../tools.ts";
 
-/** claude's tools, by the name of ours that each stands for. */
-export const CLAUDE_TOOLS = {
-  Glob: "list",
-  Read: "read",
-  Grep: "search",
-  Edit: "edit",
-  Write: "write",
-  Bash: "bash",
-  WebSearch: "web_search",
-} as const;
-const OUR_NAMES = new Map<string, string>(Object.entries(CLAUDE_TOOLS));
+export const CLAUDE_TOOLS: ToolTable = new Map([
+  ["Glob", "list"],
+  ["Read", "read"],
+  ["Grep", "search"],
+  ["Edit", "edit"],
+  ["Write", "write"],
+  ["Bash", "bash"],
+  ["WebSearch", "web_search"],
+]);
 
 const count = z.int().nonnegative().nullish().catch(undefined);
 const usageSchema = z.object({
@@ -103,7 +102,7 @@ export function readClaudeOutput(): LineReader {
     if (content.type === "text") return [content];
     const { id, name, input } = content;
     if (name !== "StructuredOutput") {
-      return [{ type: "tool", id, tool: OUR_NAMES.get(name) ?? name, target: targetOf(input), input }];
+      return [{ type: "tool", id, tool: CLAUDE_TOOLS.get(name) ?? name, target: targetOf(input), input }];
     }
     submitted = input;
     return [];

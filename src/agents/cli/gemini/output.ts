@@ -1,19 +1,18 @@
 import { z } from "zod";
 import { answerIn, type CliEvent, type LineReader, lineReader, targetOf, tokens } from "../events.ts";
+import type { ToolTable } from "../tools.ts";
 import { usageOf } from "./chat-log.ts";
 
-/** gemini's tools, by the name of ours that each stands for. */
-export const GEMINI_TOOLS = {
-  list_directory: "list",
-  glob: "list",
-  read_file: "read",
-  grep_search: "search",
-  replace: "edit",
-  write_file: "write",
-  run_shell_command: "bash",
-  google_web_search: "web_search",
-} as const;
-const OUR_NAMES = new Map<string, string>(Object.entries(GEMINI_TOOLS));
+export const GEMINI_TOOLS: ToolTable = new Map([
+  ["list_directory", "list"],
+  ["glob", "list"],
+  ["read_file", "read"],
+  ["grep_search", "search"],
+  ["replace", "edit"],
+  ["write_file", "write"],
+  ["run_shell_command", "bash"],
+  ["google_web_search", "web_search"],
+]);
 
 const totalSchema = z
   .object({ total_tokens: tokens, input_tokens: tokens, output_tokens: tokens, cached: tokens })
@@ -58,7 +57,7 @@ export function readGeminiOutput(): LineReader {
         const { tool_id: id, tool_name: name, parameters: input } = line;
         const said: CliEvent[] = message.trim() ? [{ type: "text", text: message }] : [];
         message = "";
-        return [...said, { type: "tool", id, tool: OUR_NAMES.get(name) ?? name, target: targetOf(input), input }];
+        return [...said, { type: "tool", id, tool: GEMINI_TOOLS.get(name) ?? name, target: targetOf(input), input }];
       }
       case "tool_result":
         message = "";
