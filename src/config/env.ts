@@ -14,8 +14,8 @@ const MAX_BYTES = 256 * 1024;
 /** The real environment, over the workspace's own `.env`. */
 export async function loadEnv(options: { workspace: Workspace; env: Env; isTracked: IsTracked }): Promise<Env> {
   const file = join(options.workspace.root, ".env");
-  // Python projects often give this name to a virtual environment.
-  const variables = existsSync(join(file, "pyvenv.cfg")) ? [] : readEnvFile(file);
+  const { variables, problems } = readEnvFile(file);
+  refuseProblems(problems);
   // No list could name every variable that commands git, Node, a proxy or a CLI, so a tracked file sets none.
   if (variables.length > 0 && (await isFromRepository(file, options.isTracked))) {
     throw new UsageError(
@@ -34,7 +34,9 @@ const ENTRY = /[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*("[^"]*"|'[
  * Node 20's parseEnv takes a BOM, a tab, a line of spaces or a stray line into the next variable's name, and says
  * nothing. So it is given one tidy assignment at a time. No message repeats a line, which may be a secret.
  */
-function readEnvFile(file: string): [string, string | undefined][] {
+export function readEnvFile(file: string): { variables: [string, string | undefined][]; problems: Problem[] } {
+  // Python projects often give this name to a virtual environment.
+  if (existsSync(join(file, "pyvenv.cfg"))) return { variables: [], problems: [] };
   const text = `${readText(file, MAX_BYTES) ?? ""}\n`.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const variables = new Map<string, string | undefined>();
   const problems: Problem[] = [];
@@ -55,6 +57,5 @@ function readEnvFile(file: string): [string, string | undefined][] {
     }
     line += entry.split("\n").length - 1;
   }
-  refuseProblems(problems);
-  return [...variables].filter(([, value]) => value);
+  return { variables: [...variables].filter(([, value]) => value), problems };
 }

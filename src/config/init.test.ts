@@ -50,7 +50,7 @@ test("the user's .gitignore only gains the lines that it lacks, once", () => {
   const file = join(workspace.root, ".gitignore");
   expect(initWorkspace({ workspace }).extended).toEqual([file]);
   expect(initWorkspace({ workspace }).kept).toContain(file);
-  expect(readFileSync(file, "utf8")).toMatch(/^\.env\r\ndist\r\n#.*\r\n(\/(?!\.env).*\r\n){3}$/);
+  expect(readFileSync(file, "utf8")).toMatch(/^\.env\r\ndist\r\n#.*\r\n(\/(?!\.env).*\r\n){4}$/);
   expect(git(workspace.root, "check-ignore", ...Object.keys(PRIVATE)).split("\n")).toEqual(Object.keys(PRIVATE));
 });
 

@@ -6,6 +6,7 @@ import { COMMIT_POLICY_FILE, ROLE_NOTES_FILE } from "./role-notes.ts";
 import { COMMIT_POLICY_TEMPLATE, CONFIG_TEMPLATE, roleNotesTemplate } from "./templates.ts";
 import {
   CONFIG_FILE,
+  DISCORD_CONFIG_FILE,
   ensureWorkspace,
   IGNORE_ALL,
   LOCAL_CONFIG_FILE,
@@ -15,7 +16,13 @@ import {
 import { writeAtomically } from "./write-atomically.ts";
 
 const MOVED_ASIDE_DIR = ".moved_aside";
-const IGNORED = [`/${MACHINE_DIR}/`, "/.env", `/${LOCAL_CONFIG_FILE}`, `/${MOVED_ASIDE_DIR}/`];
+const IGNORED = [
+  `/${MACHINE_DIR}/`,
+  "/.env",
+  `/${LOCAL_CONFIG_FILE}`,
+  `/${DISCORD_CONFIG_FILE}`,
+  `/${MOVED_ASIDE_DIR}/`,
+];
 
 /** Absolute paths. */
 export interface InitResult {

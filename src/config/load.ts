@@ -44,7 +44,11 @@ function ownerOnlyPaths(config: unknown): string[][] {
   return [
     ...widening.map(([key]) => ["sandbox", key]),
     ...entriesOf(config.research_defaults).flatMap(([key]) => (key === "command" ? [["research_defaults", key]] : [])),
-    ...([config.webhooks ?? []].flat().length > 0 ? [["webhooks"]] : []),
+    ...["webhooks", "allowed_user_ids", "allowed_role_ids"].flatMap((key) =>
+      [config[key] ?? []].flat().length > 0 ? [[key]] : [],
+    ),
+    ...(config.delivery === "pull_request" ? [["delivery"]] : []),
+    ...entriesOf(config.github).flatMap(([key, value]) => (value === false ? [] : [["github", key]])),
     ...entriesOf(config.providers).map(([name]) => ["providers", name]),
   ];
 }

@@ -15,13 +15,19 @@ export const configSchema = z
   .strictObject({
     stance: z.enum(STANCES).default("balanced").describe("Chooses the optional steps, and each role's model class."),
     delivery: z
-      .enum(["branch", "merge"])
+      .enum(["branch", "merge", "pull_request"])
       .default("branch")
-      .describe("`merge` also fast-forwards your current branch, if the checkout is clean."),
+      .describe(
+        "`merge` also fast-forwards your current branch, if the checkout is clean. `pull_request` also pushes to GitHub.",
+      ),
     setup,
     gates,
     prompt_cache: z.boolean().default(true).describe("Whether providers are asked to cache prompts."),
     allowed_guild_ids: listOf(discordId).default([]).describe("Discord servers whose messages are accepted."),
+    allowed_user_ids: listOf(discordId)
+      .default([])
+      .describe("Discord users who may command the team, beside the bot's owner."),
+    allowed_role_ids: listOf(discordId).default([]).describe("Discord roles whose members may command the team."),
     models,
     role_defaults: roleDefaults,
     internal_agent_defaults: internalAgentDefaults,
@@ -36,7 +42,10 @@ export const configSchema = z
     sprint,
     ingress: section("Which Discord messages are accepted.", {
       dm: z.boolean().default(true).describe("Direct messages."),
-      mentions: z.boolean().default(true).describe("Mentions in a server."),
+      mentions: z.boolean().default(true).describe("Mentions, thread replies, commands and buttons in a server."),
+    }),
+    github: section("What is published on GitHub.", {
+      sprint_issues: z.boolean().default(false).describe("Whether each sprint has an issue with its plan and report."),
     }),
     progress_display: progressDisplay,
     dashboard,

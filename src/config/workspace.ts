@@ -20,6 +20,7 @@ export interface Workspace {
 
 export const CONFIG_FILE = "team_runtime.yaml";
 export const LOCAL_CONFIG_FILE = "team_runtime.local.yaml";
+export const DISCORD_CONFIG_FILE = "discord_agents_config.yaml";
 export const MACHINE_DIR = ".teams_runtime";
 export const IGNORE_ALL = "# Written by Tightship: git ignores this folder.\n*\n";
 

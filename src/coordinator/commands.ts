@@ -44,7 +44,7 @@ const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, s
 /** Everything that changes state is one of these, whichever channel it came from. */
 export const commandSchema = z.discriminatedUnion("type", [
   command("do", { ...start, task: ownerText("The task"), attachments }),
-  command("resume", { ...which, answer: ownerText("The reply").optional(), options }),
+  command("resume", { ...which, answer: ownerText("The reply").optional(), options, attachments }),
   command("cancel", which),
   command("interrupt", which),
   command("backlog_add", {
@@ -76,6 +76,7 @@ export const commandSchema = z.discriminatedUnion("type", [
   command("sprint_require", { text: ownerText("The requirement"), attachments }),
   command("goal_start", { ...start, objective: ownerText("The objective"), stopCondition: optionalText }),
   command("execute", { ...start, name: z.string(), params: z.record(z.string(), z.string().max(10_000)).default({}) }),
+  command("parse", { ...start, task: z.string().max(MAX_TEXT) }),
   command("pause", { role: z.string(), paused: z.boolean() }),
   command("dashboard", { port: z.int().min(1).max(65_535).optional() }),
   command("shut_down", {}),

@@ -15,6 +15,7 @@ import type { Runtime } from "./runtime.ts";
 import { createScheduler } from "./scheduler.ts";
 import { settingsSource } from "./settings.ts";
 import type { Update } from "./updates.ts";
+import { type Witness, witnessed } from "./witness.ts";
 
 export interface Closable {
   close(): Promise<void> | void;
@@ -22,7 +23,7 @@ export interface Closable {
 
 /** What a channel is given: the store to read, updates to hear, and commands to send. */
 export interface Commander extends Team {
-  command(command: Command, env?: Env): Promise<Receipt>;
+  command(command: Command, env?: Env, witness?: Witness): Promise<Receipt>;
 }
 
 export interface Coordinator extends Commander {
@@ -74,7 +75,10 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
     },
   };
   const team = { runtime, scheduler: createScheduler(runtime), daemon: options.daemon };
-  const commander = { ...team, command: (command: Command, commandEnv?: Env) => handle(team, command, commandEnv) };
+  const commander: Commander = {
+    ...team,
+    command: (command, commandEnv, witness) => handle(witness ? witnessed(team, witness) : team, command, commandEnv),
+  };
   let channels: Closable[];
   try {
     await runtime.settings();

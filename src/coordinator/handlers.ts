@@ -6,6 +6,7 @@ import { executeAction } from "./action-commands.ts";
 import { addToBacklog, changeItem, importBacklog } from "./backlog-commands.ts";
 import { type Command, type CommandOf, commandSchema, type Receipt } from "./commands.ts";
 import { startGoal } from "./goal-commands.ts";
+import { startParse } from "./parser-command.ts";
 import { launchRequest } from "./request-commands.ts";
 import { haltWork, resumeWork } from "./resume.ts";
 import type { Runtime } from "./runtime.ts";
@@ -52,6 +53,7 @@ const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
   sprint_require: addRequirement,
   goal_start: startGoal,
   execute: executeAction,
+  parse: startParse,
   async pause({ runtime, scheduler }, { role, paused }) {
     setRolePaused(runtime.store, role, paused);
     for (const id of scheduler.active()) scheduler.adopt(id);

@@ -1,3 +1,4 @@
+import { saveAttachments } from "../config/attachments.ts";
 import type { Env } from "../config/env.ts";
 import { noteAnswer } from "../config/role-journal.ts";
 import { UsageError } from "../errors.ts";
@@ -22,7 +23,7 @@ export function chooseWork(store: Store, { id, kind }: { id?: string; kind?: Wor
   return newest;
 }
 
-export const resumeWork: Handler<"resume"> = async (team, { answer, options, ...which }, env) => {
+export const resumeWork: Handler<"resume"> = async (team, { answer, options, attachments, ...which }, env) => {
   const { runtime, scheduler } = team;
   const row = chooseWork(runtime.store, which, "resume");
   if (row.status === "completed" && answer === undefined) return { work: row.id, notes: ["It is already completed."] };
@@ -34,6 +35,7 @@ export const resumeWork: Handler<"resume"> = async (team, { answer, options, ...
       : `Continue it with: tightship resume ${row.id}`;
     throw new UsageError(`${row.id} is not waiting for a reply. ${next}`);
   }
+  saveAttachments(runtime.workspace, row.id, attachments);
   const receipt = await continueWork(team, work, { options, answer }, env);
   if (answer !== undefined) {
     for (const lane of lanesOf(work)) {

@@ -25,7 +25,7 @@ To see Tightship work with no model, run: tightship demo`;
 
 /** Every seat that a request or sprint may fill, whatever turn it takes. */
 const TEAM: Casting[] = [
-  ...(Object.keys(STEP_ROLES) as StepName[]).filter((step) => step !== "sourcer").map(castingOf),
+  ...(Object.keys(STEP_ROLES) as StepName[]).filter((step) => step !== "sourcer" && step !== "parser").map(castingOf),
   { ...castingOf("developer_revision"), risk: "high", escalated: true },
 ];
 

@@ -83,4 +83,5 @@ export const STEP_SEATS: Record<StepName, Seat> = {
   architect_review: "review",
   qa_validation: "qa",
   sourcer: "intake",
+  parser: "intake",
 };

@@ -4,6 +4,7 @@ import architect from "./architect.md";
 import architectReview from "./architect-review.md";
 import designer from "./designer.md";
 import developer from "./developer.md";
+import parser from "./parser.md";
 import planner from "./planner.md";
 import plannerGuard from "./planner-guard.md";
 import plannerRescope from "./planner-rescope.md";
@@ -41,6 +42,7 @@ const BY_STEP: Record<StepName, Persona> = {
   architect_review: checker(`${architectReview}\n${rubric}`),
   qa_validation: checker(qa),
   sourcer: reader(sourcer),
+  parser: { prompt: parser, tools: [], access: "read" },
 };
 
 const BY_PURPOSE: Record<NonNullable<Brief["purpose"]>, Persona> = {

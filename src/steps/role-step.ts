@@ -55,6 +55,8 @@ export async function runRoleStep(site: Site, spec: StepSpec, keep: (tree: strin
       return { type: "plan", report: await ask(planSchema, brief.todo ? undefined : planProblems) };
     case "sourcing":
       return { type: "sourcing", report: await ask(sourcingSchema, brief.purpose ? undefined : milestoneProblems) };
+    case "reading":
+      throw new Error("The parser has a step of its own");
     case "advice":
       return { type: "advice", report: await ask(reportSchema) };
     case "verdict": {

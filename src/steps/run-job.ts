@@ -6,6 +6,7 @@ import { runBaseline, runTodoGates } from "./gate-jobs.ts";
 import { runCommit, runDelivery, runMerge } from "./landing-jobs.ts";
 import type { RunJob } from "./order.ts";
 import { researchOutside } from "./outside-research.ts";
+import { runParser } from "./parser-step.ts";
 import { runRoleStep } from "./role-step.ts";
 import { openSite, type Site } from "./site.ts";
 
@@ -38,6 +39,7 @@ function perform(site: Site, keep: (tree: string) => void): Promise<JobResult> {
     case "baseline":
       return runBaseline(site, spec);
     case "step":
+      if (spec.step === "parser") return runParser(site, spec);
       return spec.brief.purpose === "outside_research" ? researchOutside(site, spec) : runRoleStep(site, spec, keep);
     case "action":
       return runAction(site, spec);

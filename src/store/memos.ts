@@ -11,6 +11,16 @@ export function writeMemo(store: Store, key: string, value: unknown): void {
   store.run("INSERT OR REPLACE INTO memos VALUES (?, ?)", key, JSON.stringify(value));
 }
 
+export function deleteMemo(store: Store, key: string): void {
+  store.run("DELETE FROM memos WHERE key = ?", key);
+}
+
+/** The values whose keys are under `folder/`, in the order of the keys. */
+export function listMemos<Value>(store: Store, folder: string): Value[] {
+  const sql = "SELECT value FROM memos WHERE key >= @folder || '/' AND key < @folder || '0' ORDER BY key";
+  return store.all<{ value: string }>(sql, { folder }).map((row) => JSON.parse(row.value));
+}
+
 export function pausedRoles(store: Store): string[] {
   return readMemo(store, "paused-roles") ?? [];
 }

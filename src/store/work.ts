@@ -16,6 +16,8 @@ export interface WorkRow {
 }
 
 const COLUMNS = "id, kind, title, status, cause, reason, created_at, updated_at";
+/** The reading of a chat message is stored as work, and is none to its owner. */
+const LISTED = "kind != 'parse'";
 
 /** Stores a new version of the state together with the audit event that led to it. */
 export function saveWork(store: Store, work: Work, standing: Standing, event: { type: string }, at: number): void {
@@ -58,9 +60,9 @@ export function listWork(
   filter: { statuses?: readonly Status[]; kind?: Work["kind"]; limit?: number; offset?: number } = {},
 ): WorkRow[] {
   const { statuses, kind, limit = -1, offset = 0 } = filter;
-  const conditions = [statuses && "status IN (SELECT value FROM json_each(@statuses))", kind && "kind = @kind"];
+  const conditions = [statuses && "status IN (SELECT value FROM json_each(@statuses))", kind ? "kind = @kind" : LISTED];
   return store.all(
-    `SELECT ${COLUMNS} FROM work WHERE ${conditions.filter(Boolean).join(" AND ") || "true"}
+    `SELECT ${COLUMNS} FROM work WHERE ${conditions.filter(Boolean).join(" AND ")}
      ORDER BY seq DESC LIMIT @limit OFFSET @offset`,
     { statuses: JSON.stringify(statuses ?? []), kind: kind ?? null, limit, offset },
   );
@@ -68,7 +70,7 @@ export function listWork(
 
 export function countWork(store: Store): Partial<Record<Status, number>> {
   const rows = store.all<{ status: Status; count: number }>(
-    "SELECT status, count(*) AS count FROM work GROUP BY status",
+    `SELECT status, count(*) AS count FROM work WHERE ${LISTED} GROUP BY status`,
   );
   return Object.fromEntries(rows.map((row) => [row.status, row.count]));
 }

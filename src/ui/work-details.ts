@@ -61,6 +61,8 @@ export function detailsOf(work: Work): Details {
     }
     case "discovery":
       return { ...plain, task: work.findings.join("\n") };
+    case "parse":
+      return { ...plain, task: work.task };
     case "action":
       return { ...plain, document: work.result?.output.trimEnd() || null, exit_code: work.result?.exitCode ?? null };
   }

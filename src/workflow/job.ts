@@ -1,5 +1,6 @@
 import type { FileChange, Gate, GateResult, GateRun, GuardedChange } from "./evidence.ts";
 import type { Report } from "./lane.ts";
+import type { Reading } from "./parser.ts";
 import type {
   Build,
   Evidence,
@@ -60,6 +61,7 @@ export const STEP_RESULTS = {
   architect_review: "verdict",
   qa_validation: "verdict",
   sourcer: "sourcing",
+  parser: "reading",
 } as const satisfies Record<StepName, JobResult["type"]>;
 
 export interface StepSpec {
@@ -84,6 +86,7 @@ export type JobSpec =
 export type JobResult =
   | { type: "action"; result: GateResult }
   | { type: "sourcing"; report: Sourcing }
+  | { type: "reading"; report: Reading }
   | { type: "baseline"; base: string; run: GateRun; detected: Gate[]; byProducts: string[] }
   | { type: "research"; report: Research }
   | { type: "plan"; report: Plan }

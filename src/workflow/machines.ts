@@ -2,11 +2,12 @@ import { type Action, actionMachine } from "./action.ts";
 import { type Discovery, discoveryMachine } from "./discovery.ts";
 import { type Goal, type GoalEvent, goalMachine } from "./goal.ts";
 import type { Job } from "./job.ts";
+import { type Parse, parseMachine } from "./parser.ts";
 import { type Request, requestMachine } from "./request.ts";
 import { type Sprint, type SprintEvent, sprintMachine } from "./sprint.ts";
 import type { Machine, Standing, WorkEvent } from "./work.ts";
 
-export type Work = Request | Sprint | Goal | Discovery | Action;
+export type Work = Request | Sprint | Goal | Discovery | Action | Parse;
 
 /** Any event. One that belongs to a kind of work is sent only to that kind. */
 export type Event = WorkEvent | SprintEvent | GoalEvent;
@@ -17,6 +18,7 @@ const MACHINES: { [Kind in Work["kind"]]: Machine<Extract<Work, { kind: Kind }>>
   goal: goalMachine,
   discovery: discoveryMachine,
   action: actionMachine,
+  parse: parseMachine,
 };
 
 function machineOf(work: Pick<Work, "kind">): Machine<Work, Event> {

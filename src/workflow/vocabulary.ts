@@ -16,6 +16,7 @@ export const STEP_ROLES = {
   architect_review: "architect",
   qa_validation: "qa",
   sourcer: "sourcer",
+  parser: "parser",
 } as const satisfies Record<string, Role | InternalRole>;
 export type StepName = keyof typeof STEP_ROLES;
 
