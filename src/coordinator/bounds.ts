@@ -1,8 +1,9 @@
 import type { Config } from "../config/schema.ts";
-import { type Cap, capFor, formatUsd } from "../cost/caps.ts";
-import type { Allowance } from "../cost/reservation.ts";
+import { type Cap, capCounts, capFor, formatUsd } from "../cost/caps.ts";
+import type { Price } from "../cost/prices.ts";
+import { type Allowance, worstCase } from "../cost/reservation.ts";
 import type { Store } from "../store/database.ts";
-import { chargedToDay, chargedToWork, type Price } from "../store/ledger.ts";
+import { chargedToDay, chargedToWork } from "../store/ledger.ts";
 import type { Work } from "../workflow/machines.ts";
 import { capOf } from "./lineup.ts";
 
@@ -24,18 +25,19 @@ export function boundsOn(
     price: Price | undefined;
     subscription: boolean;
     inputTokens: number;
+    feeUsd?: number;
   },
 ): Bound[] {
   const { work, config, price, inputTokens } = call;
   const own = capOf(work, config);
   const day = capFor("day", config);
-  const applies = (cap: Cap) => price !== undefined && (cap.explicit || !call.subscription);
+  const applies = (cap: Cap) => price !== undefined && capCounts(cap, call.subscription);
   const charged = chargedToWork(store, work.id, { withSubscription: own.explicit });
   const dollars = (cap: Cap) => ({
     name: `the ${cap.scope} cap of ${formatUsd(cap.usd)}`,
     limit: cap.usd,
     format: formatUsd,
-    ...worstCase(price, inputTokens),
+    ...worstCase(price, inputTokens, call.feeUsd),
   });
   const { tokens, hours } = config.caps;
   const bounds: Bound[] = applies(own)
@@ -67,17 +69,4 @@ export function boundsOn(
     });
   }
   return bounds;
-}
-
-/** Any of the input may be written to the cache, which is dearer than sending it. */
-export function worstCase(
-  price: Price | undefined,
-  inputTokens: number,
-): Pick<Allowance, "inputPrice" | "outputPrice"> {
-  if (!price) return { inputPrice: 0, outputPrice: 0 };
-  if ("perInvocation" in price) return { inputPrice: price.perInvocation, outputPrice: 0 };
-  return {
-    inputPrice: (inputTokens * Math.max(price.input, price.cacheWrite, price.cacheRead)) / 1e6,
-    outputPrice: price.output / 1e6,
-  };
 }

@@ -1,14 +1,15 @@
 import type { Budget, CallFacts, CallOutcome } from "../agents/agent.ts";
 import type { Config } from "../config/schema.ts";
 import type { Model } from "../cost/model.ts";
-import { invocationPrice, ratesFor } from "../cost/prices.ts";
-import { decideReservation } from "../cost/reservation.ts";
+import { invocationPrice, isPriced, type Price, ratesFor, unpricedProblem } from "../cost/prices.ts";
+import { decideReservation, isSpent, worstCase } from "../cost/reservation.ts";
 import { costOf, inputTokens } from "../cost/usage.ts";
-import { type NewCall, type Price, reserveCall, settleCall, spendOf } from "../store/ledger.ts";
+import { type NewCall, reserveCall, settleCall, spendOf } from "../store/ledger.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { Work } from "../workflow/machines.ts";
-import { type Bound, boundsOn, worstCase } from "./bounds.ts";
+import { type Bound, boundsOn } from "./bounds.ts";
 import { dayOf } from "./clock.ts";
+import { capOf } from "./lineup.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** One attempt at one job, as the ledger sees it. */
@@ -28,11 +29,11 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
   const { config, job, session, todo, step, role } = account;
   const work = account.work().id;
   const open = new Map<number, { model: Model; since: number }>();
-  let invoked = false;
+  const invoked = new Set<string>();
 
   const today = () => dayOf(clock.now(), config.sprint.timezone);
   const onSubscription = (model: Model) => account.work().subscriptions.includes(model.backend);
-  const bounds = (model: Model, input: number) =>
+  const bounds = (model: Model, input: number, feeUsd?: number) =>
     boundsOn(store, {
       work: account.work(),
       config,
@@ -40,17 +41,27 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
       price: priceOf(model, input),
       subscription: onSubscription(model),
       inputTokens: input,
+      feeUsd,
     });
 
   /** A flat price is charged on the first call of an attempt, which is one invocation. */
   function priceOf(model: Model, input: number): Price | undefined {
     const flat = invocationPrice(model, config);
-    return flat === undefined ? ratesFor(model, config, input) : { perInvocation: invoked ? 0 : flat };
+    return flat === undefined ? ratesFor(model, config, input) : { perInvocation: invoked.has(model.id) ? 0 : flat };
   }
 
-  function insert({ model, purpose, tools }: CallFacts, size: { key: string | null; input: number; output: number }) {
+  /** Work is refused at its start for this, but the config may change while it runs. */
+  function requirePrice(model: Model): void {
+    const cap = capOf(account.work(), config);
+    if (cap.explicit && !isPriced(model, config)) throw new JobError("setup", unpricedProblem(model, cap.usd));
+  }
+
+  function insert(
+    { model, purpose, tools }: CallFacts,
+    size: { key: string | null; input: number; output: number; feeUsd?: number },
+  ) {
     const price = priceOf(model, size.input);
-    const worst = worstCase(price, size.input);
+    const worst = worstCase(price, size.input, size.feeUsd);
     return reserveCall(store, {
       ...{ key: size.key, at: clock.now(), day: today(), work, job, session, todo, step, role, purpose, tools, price },
       ...{ model: model.id, backend: model.backend, class: model.class, effort: model.effort },
@@ -63,12 +74,12 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
   function close(id: number, model: Model, outcome: CallOutcome, ms: number): void {
     if (outcome.kind !== "measured") settleCall(store, id, { status: outcome.kind, ms });
     else {
-      const { usage, toolsCalled } = outcome;
+      const { usage, toolsCalled, feeUsd = 0 } = outcome;
       const price = priceOf(model, inputTokens(usage));
-      const usd = !price ? null : "perInvocation" in price ? price.perInvocation : costOf(usage, price);
+      const usd = !price ? null : "perInvocation" in price ? price.perInvocation : costOf(usage, price) + feeUsd;
       settleCall(store, id, { status: "measured", ms, usage, price, usd, toolsCalled });
     }
-    if (outcome.kind !== "rejected") invoked = true;
+    if (outcome.kind !== "rejected") invoked.add(model.id);
   }
 
   /** Stores a settlement, then tells those who wait for money, and the owner if it crossed a threshold. */
@@ -87,15 +98,17 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
 
   return {
     async reserve(call) {
+      const { model, inputTokens: input, feeUsd } = call;
+      requirePrice(model);
       for (;;) {
         account.signal.throwIfAborted();
         account.assertLease();
-        const decision = decideReservation(call.maxOutputTokens, bounds(call.model, call.inputTokens));
+        const decision = decideReservation(call.maxOutputTokens, bounds(model, input, feeUsd));
         if (decision.type === "stop") throw capReached(decision.bound);
         if (decision.type === "grant") {
           const { maxOutputTokens } = decision;
-          const id = insert(call, { key: null, input: call.inputTokens, output: maxOutputTokens }) as number;
-          open.set(id, { model: call.model, since: performance.now() });
+          const id = insert(call, { key: null, input, output: maxOutputTokens, feeUsd }) as number;
+          open.set(id, { model, since: performance.now() });
           return { id, maxOutputTokens };
         }
         const since = performance.now();
@@ -125,9 +138,8 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
 
     async check(model) {
       account.assertLease();
-      const reached = bounds(model, 0).find(
-        (bound) => bound.settled >= bound.limit || bound.settled + bound.inputPrice > bound.limit,
-      );
+      requirePrice(model);
+      const reached = bounds(model, 0).find(isSpent);
       if (reached) throw capReached(reached);
     },
 

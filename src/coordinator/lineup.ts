@@ -1,35 +1,24 @@
 import type { Config } from "../config/schema.ts";
 import { type Cap, capFor } from "../cost/caps.ts";
-import {
-  ATTEMPTS_BEFORE_ESCALATION,
-  type Casting,
-  chooseModel,
-  type Lineup,
-  summarizerFor,
-} from "../cost/choose-model.ts";
+import { castingOf, chooseModel, escalates, type Lineup, summarizerFor } from "../cost/choose-model.ts";
 import { escalationCost } from "../cost/escalation.ts";
 import type { Model } from "../cost/model.ts";
 import { ratesFor } from "../cost/prices.ts";
-import { STEP_SEATS } from "../cost/stances.ts";
 import type { JobOrder } from "../steps/order.ts";
 import type { Store } from "../store/database.ts";
 import { chargedToWork } from "../store/ledger.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { Job } from "../workflow/job.ts";
 import { capScopeOf, type Work } from "../workflow/machines.ts";
-import { STEP_ROLES, type StepName } from "../workflow/vocabulary.ts";
+import { STEP_ROLES } from "../workflow/vocabulary.ts";
 import type { Terms } from "../workflow/work.ts";
 
-function lineupOf(terms: Pick<Terms, "options" | "policy" | "family">, config: Config): Lineup {
+export function lineupOf(terms: Pick<Terms, "options" | "policy" | "family">, config: Config): Lineup {
   return { config, stance: terms.policy.stance, model: terms.options.model, family: terms.family };
 }
 
 export function capOf(work: Work, config: Config): Cap {
   return capFor(capScopeOf(work), config, work.options.cap);
-}
-
-export function castingOf(step: StepName): Casting {
-  return { seat: STEP_SEATS[step], role: STEP_ROLES[step] };
 }
 
 /** The model and session of a job that calls a model. */
@@ -44,10 +33,7 @@ export function castJob(
   const lineup = lineupOf(work, config);
   const casting = { ...castingOf(spec.step), risk: spec.risk };
   const building = casting.seat === "developer";
-  const stronger =
-    building &&
-    spec.failedAttempts >= ATTEMPTS_BEFORE_ESCALATION &&
-    chooseModel(lineup, { ...casting, escalated: true });
+  const stronger = building && escalates(spec.failedAttempts) && chooseModel(lineup, { ...casting, escalated: true });
   const model = stronger && canAfford(store, work, job, stronger, config) ? stronger : chooseModel(lineup, casting);
   if (!model) throw new JobError("setup", `No model is set for ${spec.step}. Name one with --model.`);
   return {

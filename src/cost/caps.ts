@@ -10,9 +10,15 @@ export interface Cap {
   explicit: boolean;
 }
 
-export function capFor(scope: CapScope, config: Config, flag?: number): Cap {
+/** A squad is as much work as a sprint, and has that cap. */
+export function capFor(kind: CapScope | "squad", config: Config, flag?: number): Cap {
+  const scope = kind === "squad" ? "sprint" : kind;
   const set = flag ?? config.caps[scope];
   return { scope, usd: set ?? DEFAULT_CAPS[scope], explicit: set !== undefined };
+}
+
+export function capCounts(cap: Cap, onSubscription: boolean): boolean {
+  return cap.explicit || !onSubscription;
 }
 
 /** Enough digits to tell small amounts apart, and never a zero for an amount that is not. */

@@ -5,11 +5,14 @@ import {
   type ModelClass,
   ROLES,
   type Role,
+  STEP_ROLES,
   type Stance,
+  type StepName,
 } from "../workflow/vocabulary.ts";
 import { FAMILIES } from "./families.ts";
 import { type Model, parseModelId } from "./model.ts";
-import { type Seat, STANCE_TABLE } from "./stances.ts";
+import { isPriced } from "./prices.ts";
+import { type Seat, STANCE_TABLE, STEP_SEATS } from "./stances.ts";
 
 /** Everything that decides models for one piece of work. */
 export interface Lineup {
@@ -30,8 +33,14 @@ export interface Casting {
   escalated?: boolean;
 }
 
-/** After this many failed attempts the developer moves up one class, if the cap allows. */
-export const ATTEMPTS_BEFORE_ESCALATION = 2;
+export function castingOf(step: StepName): Casting {
+  return { seat: STEP_SEATS[step], role: STEP_ROLES[step] };
+}
+
+/** Whether the developer moves up one class, if the cap allows. */
+export function escalates(failedAttempts: number): boolean {
+  return failedAttempts >= 2;
+}
 
 const NEXT_CLASS = { trivial: "mid", mid: "heavy", heavy: "heavy" } as const;
 const NEAREST_CLASSES: Record<ModelClass, ModelClass[]> = {
@@ -70,5 +79,6 @@ export function needsFamily({ config, model }: Pick<Lineup, "config" | "model">)
 export function summarizerFor(lineup: Lineup, model: Model): Model {
   const cheap = chooseModel(lineup, { seat: "intake", class: "trivial" });
   const sameProvider = cheap?.backend === "api" && model.backend === "api" && cheap.provider === model.provider;
-  return sameProvider ? cheap : model;
+  // A model with no price would take the summary out from under the cap.
+  return sameProvider && (isPriced(cheap, lineup.config) || !isPriced(model, lineup.config)) ? cheap : model;
 }

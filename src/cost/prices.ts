@@ -1,5 +1,6 @@
 import { calcPrice, type ModelPrice } from "@pydantic/genai-prices";
 import type { Config } from "../config/schema.ts";
+import { formatUsd } from "./caps.ts";
 import type { Cli, ModelId } from "./model.ts";
 import type { Rates } from "./usage.ts";
 
@@ -10,7 +11,7 @@ const CLI_PROVIDERS: Record<Cli, string> = { codex: "openai", claude: "anthropic
 const UNKNOWN_WINDOW = 128_000;
 
 /** The key of `telemetry.rate_cards` that prices this model. */
-export function rateCardKey(model: ModelId): string {
+function rateCardKey(model: ModelId): string {
   return model.backend === "api" ? model.id : `${model.backend}_cli/${model.name}`;
 }
 
@@ -20,19 +21,34 @@ export function invocationPrice(model: ModelId, config: Config): number | undefi
   return card && "per_invocation_usd" in card ? card.per_invocation_usd : undefined;
 }
 
-/** A rate card wins over the price list. Some models charge more for the whole call past a size of input. */
-export function ratesFor(model: ModelId, config: Config, inputTokens = 0): Rates | undefined {
+/** The rates of a call with this much input. Some models charge more for the whole call past a size of input. */
+export type Tariff = (inputTokens: number) => Rates;
+
+/** What a call is charged by. It is stored with its ledger row, so that a later change of prices leaves the bill alone. */
+export type Price = Rates | { perInvocation: number };
+
+/** A rate card wins over the price list. */
+export function tariffOf(model: ModelId, config: Config): Tariff | undefined {
   const card = rateCard(model, config);
-  if (!card) return listedRates(listed(model)?.model_price, inputTokens);
+  if (!card) return listedTariff(listed(model)?.model_price);
   if (!("input_per_million_usd" in card)) return undefined;
   const input = card.input_per_million_usd;
-  const provider = providerOf(model);
-  return {
+  return () => ({
     input,
     output: card.output_per_million_usd,
     cacheRead: card.cached_input_per_million_usd ?? input,
-    cacheWrite: card.cache_write_per_million_usd ?? (provider === "anthropic" ? input * 1.25 : input),
-  };
+    cacheWrite: card.cache_write_per_million_usd ?? (billsCacheWrites(model) ? input * 1.25 : input),
+  });
+}
+
+export function ratesFor(model: ModelId, config: Config, inputTokens = 0): Rates | undefined {
+  return tariffOf(model, config)?.(inputTokens);
+}
+
+/** By name as well as by provider, since a gateway passes the premium on. */
+function billsCacheWrites(model: ModelId): boolean {
+  const gpt = Number(/gpt-(\d+(\.\d+)?)/i.exec(model.name)?.[1]);
+  return providerOf(model) === "anthropic" || /claude/i.test(model.name) || gpt >= 5.6;
 }
 
 export function isPriced(model: ModelId, config: Config): boolean {
@@ -59,14 +75,27 @@ function listed(model: ModelId) {
   return price?.provider.id === providerId ? price : undefined;
 }
 
-function listedRates(price: ModelPrice | undefined, inputTokens: number): Rates | undefined {
-  const rate = (key: string) => {
-    const value = price?.[key];
-    if (typeof value !== "object") return value;
-    return value.tiers.findLast((tier) => inputTokens > tier.start)?.price ?? value.base;
-  };
-  const input = rate("input_mtok");
-  const output = rate("output_mtok");
+function listedTariff(price: ModelPrice | undefined): Tariff | undefined {
+  const { input_mtok: input, output_mtok: output, cache_read_mtok, cache_write_mtok } = price ?? {};
   if (input === undefined || output === undefined) return undefined;
-  return { input, output, cacheRead: rate("cache_read_mtok") ?? input, cacheWrite: rate("cache_write_mtok") ?? input };
+  return (inputTokens) => {
+    const rate = (value: typeof input) =>
+      typeof value === "number"
+        ? value
+        : (value.tiers.findLast((tier) => inputTokens > tier.start)?.price ?? value.base);
+    return {
+      input: rate(input),
+      output: rate(output),
+      cacheRead: rate(cache_read_mtok ?? input),
+      cacheWrite: rate(cache_write_mtok ?? input),
+    };
+  };
+}
+
+/** Why a cap that the owner set cannot be kept on this model, with the rate card to add. */
+export function unpricedProblem(model: ModelId, capUsd: number): string {
+  return (
+    `${model.id} has no known price, so a cap of ${formatUsd(capUsd)} could not be kept. Add its rates to team_runtime.yaml:\n` +
+    `telemetry:\n  rate_cards:\n    ${JSON.stringify(rateCardKey(model))}: {input_per_million_usd: PRICE, output_per_million_usd: PRICE}`
+  );
 }

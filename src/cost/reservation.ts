@@ -1,3 +1,5 @@
+import type { Price } from "./prices.ts";
+
 /** A step cannot do useful work with less, so below this it stops rather than pay for a cut-off answer. */
 export const MIN_OUTPUT_TOKENS = 2_000;
 
@@ -29,6 +31,26 @@ export function decideReservation<Bound extends Allowance>(wanted: number, bound
 
 function affordable(bound: Allowance, held: number): number {
   const left = bound.limit - bound.settled - held - bound.inputPrice;
-  if (left < 0) return 0;
-  return bound.outputPrice === 0 ? Number.POSITIVE_INFINITY : Math.floor(left / bound.outputPrice);
+  if (bound.outputPrice > 0) return Math.max(Math.floor(left / bound.outputPrice), 0);
+  // Three flat prices of 0.1 fit a cap of 0.3, though their sum in floating point does not.
+  return left < -1e-12 ? 0 : Number.POSITIVE_INFINITY;
+}
+
+/** For a backend that cannot reserve: whether anything more that it does would be past the bound. */
+export function isSpent(bound: Allowance): boolean {
+  return affordable(bound, 0) < 1;
+}
+
+/** Any of the input may be written to the cache, which is dearer than sending it. `feeUsd` is for a provider's own tools. */
+export function worstCase(
+  price: Price | undefined,
+  inputTokens: number,
+  feeUsd = 0,
+): Pick<Allowance, "inputPrice" | "outputPrice"> {
+  if (!price) return { inputPrice: 0, outputPrice: 0 };
+  if ("perInvocation" in price) return { inputPrice: price.perInvocation, outputPrice: 0 };
+  return {
+    inputPrice: (inputTokens * Math.max(price.input, price.cacheWrite, price.cacheRead)) / 1e6 + feeUsd,
+    outputPrice: price.output / 1e6,
+  };
 }
