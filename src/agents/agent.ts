@@ -85,15 +85,18 @@ export interface Reservation {
 }
 
 export type CallOutcome =
-  | { kind: "measured"; usage: Usage; toolsCalled: readonly string[] }
+  | { kind: "measured"; usage: Usage; toolsCalled: readonly string[]; feeUsd?: number }
   /** The server refused the call, or never received it, so it cost nothing. */
   | { kind: "rejected" }
   /** The server accepted the call, and no usage came back. */
   | { kind: "unmeasured" };
 
 export interface Budget {
-  /** Holds a call's worst case against the caps. It waits for others' reservations, and throws at a cap. */
-  reserve(call: CallFacts & { inputTokens: number; maxOutputTokens: number }): Promise<Reservation>;
+  /**
+   * Holds a call's worst case against the caps. It waits for others' reservations, and throws at a cap.
+   * `feeUsd` is what the provider's own tools, such as web search, may cost beside the tokens.
+   */
+  reserve(call: CallFacts & { inputTokens: number; maxOutputTokens: number; feeUsd?: number }): Promise<Reservation>;
   /** Replaces a reservation with what happened, and appends `entries` to the journal in the same transaction. */
   settle(reservation: Reservation, outcome: CallOutcome, ...entries: unknown[]): Promise<void>;
   /** Throws if a cap is already reached. For backends that cannot reserve. */

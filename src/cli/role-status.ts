@@ -1,7 +1,6 @@
-import { castingOf } from "../coordinator/lineup.ts";
 import { loadSettings } from "../coordinator/settings.ts";
 import { findModels } from "../coordinator/terms.ts";
-import { chooseModel } from "../cost/choose-model.ts";
+import { castingOf, chooseModel } from "../cost/choose-model.ts";
 import { runningJobs } from "../store/jobs.ts";
 import { pausedRoles } from "../store/memos.ts";
 import { indent, table } from "../ui/text.ts";

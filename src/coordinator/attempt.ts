@@ -7,6 +7,7 @@ import { JobError } from "../workflow/failure.ts";
 import { type Job, jobName } from "../workflow/job.ts";
 import type { Work } from "../workflow/machines.ts";
 import { budgetFor } from "./budget.ts";
+import { admitJob } from "./estimate.ts";
 import { castJob } from "./lineup.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Settings } from "./settings.ts";
@@ -31,6 +32,7 @@ export async function attempt(
   const { job } = assignment;
   const work = assignment.work();
   const config = withOptions(settings.config, work.options);
+  admitJob(store, work, job, config);
   const agent = castJob(store, work, job, config);
   const todo = Number(job.lane) || null;
   const name = jobName(job.spec);

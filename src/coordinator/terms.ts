@@ -4,17 +4,16 @@ import type { Env } from "../config/env.ts";
 import type { Config } from "../config/schema.ts";
 import { withOptions } from "../config/with-options.ts";
 import { type Cap, type CapScope, capFor, formatUsd } from "../cost/caps.ts";
-import { type Casting, chooseModel, needsFamily } from "../cost/choose-model.ts";
+import { type Casting, castingOf, chooseModel, needsFamily } from "../cost/choose-model.ts";
 import { FAMILIES } from "../cost/families.ts";
 import { type ModelId, parseModelId } from "../cost/model.ts";
-import { isPriced, rateCardKey } from "../cost/prices.ts";
+import { isPriced, unpricedProblem } from "../cost/prices.ts";
 import { STANCE_TABLE } from "../cost/stances.ts";
 import { UsageError } from "../errors.ts";
 import { sandboxProblem } from "../sandbox/availability.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { STEP_ROLES, type StepName } from "../workflow/vocabulary.ts";
 import type { Terms } from "../workflow/work.ts";
-import { castingOf } from "./lineup.ts";
 import type { Settings } from "./settings.ts";
 
 const NO_MODEL = `No model is available. Any one of these gives you one:
@@ -130,12 +129,7 @@ function describeBounds(
 ): string[] {
   const unpriced = models.filter((model) => !isPriced(model, config));
   const [first] = unpriced;
-  if (first && cap.explicit) {
-    throw new UsageError(
-      `${first.id} has no known price, so a cap of ${formatUsd(cap.usd)} could not be kept. Add its rates to team_runtime.yaml:\n` +
-        `telemetry:\n  rate_cards:\n    ${JSON.stringify(rateCardKey(first))}: {input_per_million_usd: PRICE, output_per_million_usd: PRICE}`,
-    );
-  }
+  if (first && cap.explicit) throw new UsageError(unpricedProblem(first, cap.usd));
   const otherBound = `${config.caps.tokens.toLocaleString("en")} tokens and ${config.caps.hours} hours`;
   const free = cap.explicit ? [] : models.filter((model) => subscriptions.includes(model.backend));
   const capped = models.filter((model) => !unpriced.includes(model) && !free.includes(model));

@@ -1,11 +1,9 @@
+import type { Price } from "../cost/prices.ts";
 import type { Spend } from "../cost/spend.ts";
-import type { Rates, Usage } from "../cost/usage.ts";
+import type { Usage } from "../cost/usage.ts";
 import type { Store } from "./database.ts";
 
 /** One row for every model call. It never holds prompt or reply text. */
-
-/** What a call is charged by. It is stored with the row, so that a later change of prices leaves the bill alone. */
-export type Price = Rates | { perInvocation: number };
 
 export interface NewCall {
   /** Makes a call that a CLI reports twice count once. */
