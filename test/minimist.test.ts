@@ -1,18 +1,10 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { submit, tool } from "../src/scripted/by-step.ts";
 import { checkoutState, deliveredBranches, MODEL, openProject } from "./support/cli.ts";
-import { git, tempDir, writeFiles } from "./support/git.ts";
-import { MINIMIST_TASK, minimistRepo, minimistScript, npmEnv } from "./support/minimist.ts";
-
-function tapePasses(repo, ref) {
-  const cwd = tempDir();
-  git(cwd, "clone", "--quiet", "--branch", ref, repo, ".");
-  execFileSync("npm", ["install", "--silent", "--prefer-offline", "--no-audit"], { cwd });
-  return spawnSync("npm", ["test"], { cwd }).status === 0;
-}
+import { git, writeFiles } from "./support/git.ts";
+import { MINIMIST_TASK, minimistRepo, minimistScript, npmEnv, tapePasses } from "./support/minimist.ts";
 
 test("the published minimist 1.2.5 fails 1.2.6's test", () => {
   expect(tapePasses(minimistRepo(), "main")).toBe(false);

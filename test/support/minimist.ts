@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { byStep, submit, tool } from "../../src/scripted/by-step.ts";
-import { makeRepo, tempDir } from "./git.ts";
+import { git, makeRepo, tempDir } from "./git.ts";
 
 /** A published package, unpacked into a new folder. It comes from npm at test time, and is never committed. */
 export function unpack(spec) {
@@ -68,4 +68,12 @@ export function minimistScript(steps = {}) {
     qa_validation: [submit(MINIMIST_EVIDENCE)],
     ...steps,
   });
+}
+
+/** Runs the package's own tests on a fresh clone, without the product. */
+export function tapePasses(repo, ref) {
+  const cwd = tempDir();
+  git(cwd, "clone", "--quiet", "--branch", ref, repo, ".");
+  execFileSync("npm", ["install", "--silent", "--prefer-offline", "--no-audit"], { cwd });
+  return spawnSync("npm", ["test"], { cwd }).status === 0;
 }
