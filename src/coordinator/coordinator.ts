@@ -90,7 +90,7 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
   const director = startDirector(team);
   return {
     ...commander,
-    busy: () => team.scheduler.active().length > 0 || director.busy(),
+    busy: () => team.scheduler.busy() || director.busy(),
     async close() {
       await Promise.all([director.close(), team.scheduler.stop()]);
       await Promise.all(channels.map((channel) => channel.close()));

@@ -55,7 +55,8 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
   const followers = () => [...clients].filter((socket) => !watchers.has(socket)).length;
   let commands = 0;
   const stopIfIdle = () => {
-    if (!daemon && followers() + commands === 0 && !coordinator.busy()) stopping.abort();
+    if (!daemon && followers() + commands + coordinator.scheduler.active().length === 0 && !coordinator.busy())
+      stopping.abort();
   };
   const server = createServer((socket) => {
     if (stopping.signal.aborted) return void socket.destroy();
@@ -90,7 +91,7 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
       else if (update.type !== "activity" || socket.writableLength < BEHIND_BYTES)
         writeLine(socket, { type: "update", update });
     }
-    if (update.type === "settled" || update.type === "idle") queueMicrotask(stopIfIdle);
+    if (update.type === "settled" || update.type === "idle") setImmediate(stopIfIdle);
   });
 
   const done = stopped.then(async () => {

@@ -23,6 +23,8 @@ export interface Scheduler {
   adopt(id: string): void;
   /** The work that has anything running in this process. */
   active(): string[];
+  /** Whether any job or clean-up is under way. Active work that only waits has none. */
+  busy(): boolean;
   envOf(id: string): Env | undefined;
   /** Resolves once nothing of the work is running. */
   settled(id: string): Promise<void>;
@@ -154,6 +156,7 @@ export function createScheduler(runtime: Runtime): Scheduler {
     apply,
     adopt: (id) => sync(activate(current(id))),
     active: () => [...active.keys()],
+    busy: () => pending.size > 0,
     envOf: (id) => active.get(id)?.env,
     settled: (id) =>
       new Promise((resolve) => {
