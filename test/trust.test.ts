@@ -196,3 +196,36 @@ test("the repository's hooks never run", async () => {
   expect((await project.do("Greet the world")).code).toBe(0);
   expect(existsSync(marker)).toBe(false);
 });
+
+test("a Makefile whose test target is shadowed by a folder still runs its tests", async () => {
+  const files = { Makefile: "test:\n\t@sh test/check.sh\n" };
+  const project = await smallProject({ developer_build: [write("greeting.txt", "a bug\n"), submit()] }, { files });
+  expect((await project.do("Greet the world")).json).toMatchObject({ status: "blocked", commit: null });
+});
+
+test("a database that came with the repository is not run", async () => {
+  const project = await smallProject();
+  await project.run("backlog", "add", "Anything");
+  git(project.repo, "add", "--force", "teams_generated/.teams_runtime/tightship.db");
+  expect(await project.do("Greet the world")).toMatchObject({ code: 2, stderr: expect.stringContaining("git tracks") });
+});
+
+test.each(["anthropic/claude-sonnet-5-5", "openai/gpt-6.1-sol"])(
+  "on %s, each call reads the last from the cache, and QA the diff",
+  async (model) => {
+    const lines = Array.from(
+      { length: 140 },
+      (_, line) => `Greeting number ${line} goes out to each and every one of you, near and far.\n`,
+    );
+    const read = tool("read", { path: "greeting.txt" });
+    const project = await smallProject({
+      developer_build: [write("greeting.txt", lines.join("")), read, tool("list"), submit()],
+    });
+    await project.do("Greet the world", "--model", model);
+    const [, , third, fourth] = project.server.calls
+      .filter((call) => call.step === "developer_build")
+      .map((call) => call.usage);
+    expect(fourth.cacheRead).toBe(third.input + third.cacheRead + third.cacheWrite);
+    expect(firstCall(project, "qa_validation").usage.cacheRead).toBeGreaterThan(2_500);
+  },
+);

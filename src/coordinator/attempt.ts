@@ -11,6 +11,7 @@ import { admitJob } from "./estimate.ts";
 import { castJob } from "./lineup.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Settings } from "./settings.ts";
+import { withEstimate } from "./sprint-estimate.ts";
 
 /** A job that calls no model runs commands that each have their own timeout, so its own is only a backstop. */
 const COMMANDS_PER_JOB = 20;
@@ -79,7 +80,8 @@ export async function attempt(
   const before = measuredCalls(store, work.id, job.id);
   try {
     const event = await runtime.runJob(order, host);
-    return { ...event, progressed: event.type === "job_failed" && measuredCalls(store, work.id, job.id) > before };
+    if (event.type === "job_failed") return { ...event, progressed: measuredCalls(store, work.id, job.id) > before };
+    return { ...event, result: withEstimate(store, work, job, event.result, config), progressed: true };
   } finally {
     clearTimeout(timer);
     assignment.signal.removeEventListener("abort", forward);

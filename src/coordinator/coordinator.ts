@@ -1,5 +1,7 @@
 import type { Env } from "../config/env.ts";
 import type { Workspace } from "../config/workspace.ts";
+import { UsageError } from "../errors.ts";
+import { isTracked } from "../repo/checkout.ts";
 import { reapLeftovers } from "../sandbox/reap.ts";
 import type { RunJob } from "../steps/order.ts";
 import { runJob } from "../steps/run-job.ts";
@@ -47,6 +49,12 @@ export interface CoordinatorOptions {
 /** The one writer. The caller holds the workspace lock. */
 export async function openCoordinator(options: CoordinatorOptions): Promise<Coordinator> {
   const { workspace, env } = options;
+  // Stored work says how it is run, the sandbox included, so a database that came with the repository is not the owner's.
+  if (await isTracked(workspace.databaseFile, env)) {
+    throw new UsageError(
+      `git tracks ${workspace.databaseFile}, so it is not run. If it is yours, untrack it with \`git rm --cached\`.`,
+    );
+  }
   await reapLeftovers(workspace);
   const store = openStore(workspace.databaseFile);
   store.transaction(() => {

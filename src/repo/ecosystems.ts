@@ -148,5 +148,8 @@ async function go(project: Project, manifest: string): Promise<Commands> {
 async function make(project: Project, manifest: string): Promise<Commands> {
   const rules = makeRules(await project.read(manifest));
   const target = ["test", "tests", "check"].find((name) => rules.has(name));
-  return { gate: target && `make ${target}` };
+  // With a `test` folder and no .PHONY, make finds the target up to date, and passes without running anything.
+  const shadowed =
+    project.files.some((file) => file.split("/")[0] === target) && !rules.get(".PHONY")?.needs.includes(target ?? "");
+  return { gate: target && `make ${shadowed ? "-B " : ""}${target}` };
 }

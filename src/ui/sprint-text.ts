@@ -11,7 +11,7 @@ export function todoState(todo: TodoView): string {
 
 export function estimateText({ estimate }: SprintView): string {
   return estimate
-    ? `${formatUsd(estimate.usd)}, likely between ${formatUsd(estimate.low)} and ${formatUsd(estimate.high)}`
+    ? `${formatUsd(estimate.medium)} (${formatUsd(estimate.small)} if the todos are small, ${formatUsd(estimate.large)} if large)`
     : "unknown, since a model has no price";
 }
 

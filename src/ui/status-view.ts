@@ -7,7 +7,7 @@ import { spendOf } from "../store/ledger.ts";
 import { pausedRoles } from "../store/memos.ts";
 import { countWork, listWork } from "../store/work.ts";
 import { indent, oneLine, plural, table } from "./text.ts";
-import { summarizeWork } from "./work-view.ts";
+import { summarizeWork } from "./work-summary.ts";
 
 const SHOWN = 10;
 

@@ -2,7 +2,8 @@ import { formatUsd } from "../cost/caps.ts";
 import { formatSpend } from "../cost/spend.ts";
 import { boardText, estimateText, planText, todoState } from "./sprint-text.ts";
 import { ago, duration, indent, oneLine, plain, plural, table } from "./text.ts";
-import type { JobView, WorkSummary, WorkView } from "./work-view.ts";
+import type { WorkSummary } from "./work-summary.ts";
+import type { JobView, WorkView } from "./work-view.ts";
 
 const GOOD = ["advance", "green", "done"];
 const RESULT_MARKS = { pass: "✓", fail: "✗", not_checked: "?" };
@@ -31,7 +32,7 @@ export function outcomeText(work: WorkView): string {
       `${formatSpend(work.spend)} (${calls})${goal ? `, and ${formatUsd(goal.sprints.reduce((usd, { cost_usd }) => usd + cost_usd, 0))} in closed sprints` : ""}`,
     ],
     branch && commit && ["Branch", `${branch} at ${commit.slice(0, 7)}`],
-    sprint && work.steps.length > 2 && ["Estimate", estimateText(sprint)],
+    sprint?.confirmed && work.todos.length > 0 && ["Estimate", estimateText(sprint)],
     branch && base && ["Look", `git log -p ${base.slice(0, 7)}..${branch}`],
     branch && (work.merged ? ["Merged", "into your current branch"] : ["Merge", `git merge ${branch}`]),
     next && unfinished && ["Kept", `tightship show ${work.id} --diff`],

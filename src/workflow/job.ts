@@ -83,13 +83,16 @@ export type JobSpec =
   | { type: "commit"; tree: string; parent: string; message: string; todo: number; gates: string[] }
   | { type: "deliver"; commit: string; branch: string };
 
+/** What a whole sprint should cost, in USD, if its todos turn out to be of that size. */
+export type SprintEstimate = Record<"small" | "medium" | "large", number>;
+
 export type JobResult =
   | { type: "action"; result: GateResult }
   | { type: "sourcing"; report: Sourcing }
   | { type: "reading"; report: Reading }
   | { type: "baseline"; base: string; run: GateRun; detected: Gate[]; byProducts: string[] }
   | { type: "research"; report: Research }
-  | { type: "plan"; report: Plan }
+  | { type: "plan"; report: Plan; estimate?: SprintEstimate }
   | { type: "advice"; report: RoleReport }
   | { type: "build"; report: Build; tree: string }
   | { type: "verdict"; report: Verdict }

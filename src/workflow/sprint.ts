@@ -1,5 +1,6 @@
 import { addTodos, schedule } from "./board.ts";
 import { closeoutReason } from "./closeout.ts";
+import type { SprintEstimate } from "./job.ts";
 import { stopsEverything } from "./lane.ts";
 import { applyToPipeline, firstBlock, hasBlockedRole, newPipeline, type Pipeline, pipelineJobs } from "./pipeline.ts";
 import { branchFor, titleOf } from "./request.ts";
@@ -35,8 +36,7 @@ export interface Sprint extends Pipeline {
   superseded: boolean;
   /** The owner's commit at the start, which the base differs from when earlier sprints are merged into it. */
   ownerCommit: string;
-  /** What the whole sprint was expected to cost, in USD, when it was planned. */
-  estimate?: { low: number; usd: number; high: number };
+  estimate?: SprintEstimate;
   /** The request that prompted it, for the record. */
   source?: string;
 }
@@ -104,6 +104,9 @@ function applyEvent(sprint: Sprint, event: WorkEvent | SprintEvent): void {
     case "wake":
       if (sprint.cutoff) sprint.cutoff.passed = true;
       return;
+    case "job_done":
+      if (event.result.type === "plan") sprint.estimate = event.result.estimate ?? sprint.estimate;
+      break;
     case "resume":
       sprint.stopped = false;
       if (event.answer !== undefined && sprint.planning.stage === "done" && !sprint.confirmed) {

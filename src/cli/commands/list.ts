@@ -16,7 +16,7 @@ export function addList(program: Command): void {
       const [{ look }, { countWork, listWork, requireWork }, { summarizeWork }, { workTable }] = await Promise.all([
         import("../look.ts"),
         import("../../store/work.ts"),
-        import("../../ui/work-view.ts"),
+        import("../../ui/work-summary.ts"),
         import("../../ui/work-text.ts"),
       ]);
       const list = await look(invocation, (store, writer) => {

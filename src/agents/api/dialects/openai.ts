@@ -17,6 +17,8 @@ const EFFORT_LEVELS: [RegExp, readonly Effort[]][] = [
 export function dialect(model: string): Dialect {
   const levels = EFFORT_LEVELS.find(([pattern]) => pattern.test(model))?.[1] ?? [];
   const version = Number(/^gpt-(\d+(\.\d+)?)/.exec(model)?.[1] ?? 0);
+  // From 5.6 on, a prefix is read only where a breakpoint ended it, and each write is billed, so we place them all.
+  const explicit = version >= 5.6;
   return {
     connect: (settings) => createOpenAI(settings).responses(model),
     settings: ({ effort, outputLimit, cacheKey, searches }) => ({
@@ -26,6 +28,7 @@ export function dialect(model: string): Dialect {
           store: false,
           reasoningEffort: nearestEffort(effort, levels),
           promptCacheKey: cacheKey,
+          promptCacheOptions: explicit ? { mode: "explicit" } : undefined,
           maxToolCalls: searches ? 1 : undefined,
         } satisfies OpenAILanguageModelResponsesOptions,
       },
@@ -33,7 +36,8 @@ export function dialect(model: string): Dialect {
     // Strict mode, the default, would make every optional argument required.
     toolSettings: { strict: false },
     mostOutput: levels.length > 0 ? undefined : 16_384,
-    cacheLifeMs: version >= 5.6 ? 6 * FIVE_MINUTES : FIVE_MINUTES,
+    breakpoint: explicit ? { openai: { promptCacheBreakpoint: { mode: "explicit" } } } : undefined,
+    cacheLifeMs: explicit ? 6 * FIVE_MINUTES : FIVE_MINUTES,
     search: {
       tool: { type: "provider", id: "openai.web_search", name: "web_search", args: { searchContextSize: "low" } },
       most: 1,
