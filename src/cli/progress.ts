@@ -1,37 +1,81 @@
 import type { Client } from "../coordinator/client.ts";
+import type { Command } from "../coordinator/commands.ts";
 import type { Update } from "../coordinator/updates.ts";
+import { messageOf } from "../errors.ts";
+import { planText } from "../ui/sprint-text.ts";
 import { oneLine, plain } from "../ui/text.ts";
-import { jobLine, outcomeText } from "../ui/work-text.ts";
-import { viewJob, type WorkView } from "../ui/work-view.ts";
+import { outcomeText } from "../ui/work-text.ts";
+import type { WorkView } from "../ui/work-view.ts";
+import { type Display, isOnTerminal, openDisplay, progressStream } from "./display.ts";
 import type { Invocation } from "./invocation.ts";
 
 export interface Progress {
   /** Names the work to show. Updates that came before this are shown now. */
-  show(work: WorkView, notes: readonly string[]): void;
-  awaitConfirmation(work: WorkView): void;
-  end(): Promise<void> | void;
+  show(work: WorkView, notes: readonly string[]): Promise<void>;
+  say(text: string): void;
+  /** Shows the plan and, on a terminal, asks about it. False if the owner leaves it for later. */
+  awaitConfirmation(work: WorkView): Promise<boolean>;
+  end(): void;
 }
 
-/** One line for each job that ends. */
 export function startProgress(invocation: Invocation, client: Client): Progress {
   const early: Update[] = [];
   let hear = (update: Update) => void early.push(update);
+  let display: Display | undefined;
+  /** The plan has been answered somewhere else, or the writer has gone. */
+  let answered = new AbortController();
   client.subscribe((update) => hear(update));
+  void client.closed.then(() => answered.abort());
+  const say = (text: string) => (display ?? invocation).say(text);
+
+  async function ask({ id }: WorkView): Promise<boolean> {
+    const { askAboutPlan } = await import("../ui/terminal/ask-about-plan.ts");
+    for (;;) {
+      const answer = await askAboutPlan(progressStream(invocation), answered.signal);
+      if (answer?.type === "leave") return false;
+      if (!answer) return true;
+      const command: Command =
+        answer.type === "confirm" ? { type: "sprint_confirm", id } : { type: "resume", id, answer: answer.text };
+      try {
+        await client.send(command);
+        return true;
+      } catch (error) {
+        say(plain(messageOf(error)));
+      }
+    }
+  }
+
   return {
-    show(work, notes) {
+    say,
+    async show(work, notes) {
       invocation.say([`${work.id}  ${oneLine(work.title, 72)}`, ...notes.map(plain), ""].join("\n"));
+      const ours = (id: string) => id === work.id || id === "" || (work.kind === "goal" && id.startsWith("s-"));
+      const opened = await openDisplay(invocation, { active: [work.id, ...client.hello.active].filter(ours) });
+      display = opened;
       hear = (update) => {
-        const ours =
-          update.work === work.id || update.work === "" || (work.kind === "goal" && update.work.startsWith("s-"));
-        if (ours && update.type === "job_ended")
-          invocation.say(jobLine(viewJob(update.job, update.spend), invocation.width, update.work.startsWith("s-")));
-        if (ours && update.type === "notice") invocation.say(`! ${oneLine(update.text, 400)}`);
+        if (update.work === work.id && update.type === "changed") answered.abort();
+        if (ours(update.work)) opened.take(update);
       };
       for (const update of early.splice(0)) hear(update);
+      opened.show();
     },
-    awaitConfirmation: (work) => invocation.say(`\n${outcomeText(work)}\nWaiting for that, from another terminal.\n`),
+    async awaitConfirmation(work) {
+      if (!work.sprint || !isOnTerminal(invocation) || !process.stdin.isTTY) {
+        say(`\n${outcomeText(work)}\nWaiting for that, from another terminal.\n`);
+        return true;
+      }
+      answered = new AbortController();
+      display?.hide();
+      say(`\n${planText(work, work.sprint)}\n`);
+      const stays = await ask(work);
+      say("");
+      display?.show();
+      return stays;
+    },
     end() {
       hear = () => {};
+      display?.close();
+      display = undefined;
     },
   };
 }

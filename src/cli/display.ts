@@ -1,0 +1,73 @@
+import type { Config } from "../config/schema.ts";
+import type { DisplaySettings } from "../config/sections/display.ts";
+import type { Update } from "../coordinator/updates.ts";
+import { readStore } from "../store/database.ts";
+import type { Terminal } from "../ui/terminal/terminal.ts";
+import { oneLine } from "../ui/text.ts";
+import { jobLine } from "../ui/work-text.ts";
+import { viewJob } from "../ui/work-view.ts";
+import type { Invocation } from "./invocation.ts";
+
+export interface Display extends Terminal {
+  take(update: Update): void;
+  close(): void;
+}
+
+interface DisplayOptions {
+  /** The work that is running already. */
+  active: readonly string[];
+  overrides?: Partial<DisplaySettings>;
+  /** What a terminal shows while nothing runs. */
+  idle?: string;
+}
+
+export function progressStream({ json }: Invocation): NodeJS.WriteStream {
+  return json ? process.stderr : process.stdout;
+}
+
+export function isOnTerminal(invocation: Invocation): boolean {
+  return progressStream(invocation).isTTY === true && invocation.env.TERM !== "dumb";
+}
+
+/** A line for each job that ends, and below them the live view if a terminal is there to draw it. */
+export async function openDisplay(invocation: Invocation, options: DisplayOptions): Promise<Display> {
+  const stream = progressStream(invocation);
+  const nothing = () => {};
+  const live = isOnTerminal(invocation) ? await openLiveView(invocation, options) : undefined;
+  const display = live ?? { say: invocation.say, take: nothing, show: nothing, hide: nothing, close: nothing };
+  return {
+    ...display,
+    take(update) {
+      display.take(update);
+      if (update.type === "job_ended")
+        display.say(jobLine(viewJob(update.job, update.spend), stream.columns || 120, update.work.startsWith("s-")));
+      if (update.type === "notice") display.say(`! ${oneLine(update.text, 400)}`);
+    },
+  };
+}
+
+async function openLiveView(invocation: Invocation, options: DisplayOptions): Promise<Display | undefined> {
+  const { workspace, env } = invocation;
+  const [{ createLive }, { openTerminal }, { viewerConfig }] = await Promise.all([
+    import("../ui/live/live.ts"),
+    import("../ui/terminal/terminal.ts"),
+    import("../ui/live/viewer-config.ts"),
+  ]);
+  const own = await viewerConfig(workspace, env);
+  const settings = { ...own.progress_display, ...options.overrides };
+  if (!settings.enabled) return undefined;
+  const config: Config = { ...own, progress_display: settings };
+  const store = readStore(workspace.databaseFile);
+  const live = createLive({ read: (query) => store.transaction(() => query(store)), config: () => config });
+  live.reset(options.active);
+  const stream = progressStream(invocation);
+  const terminal = await openTerminal({ stream, env, settings, view: live.view, idle: options.idle });
+  return {
+    ...terminal,
+    take: live.take,
+    close() {
+      terminal.hide();
+      store.close();
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import type { WriteStream } from "node:tty";
+import { stripVTControlCharacters, styleText } from "node:util";
+import type { Env } from "../../config/env.ts";
+import type { DisplaySettings } from "../../config/sections/display.ts";
+import type { LiveView } from "../live/live.ts";
+import { openScreen } from "./screen.ts";
+
+const MARK_COLOURS = { "✓": "green", "✗": "red", "!": "yellow" } as const;
+
+export interface Terminal {
+  /** Prints into the scrollback, above the live view. */
+  say(text: string): void;
+  /** Takes the live view off the screen, until `show`. */
+  hide(): void;
+  show(): void;
+}
+
+export async function openTerminal(options: {
+  stream: WriteStream;
+  env: Env;
+  settings: DisplaySettings;
+  view(): LiveView;
+  idle?: string;
+}): Promise<Terminal> {
+  const { stream, settings, idle } = options;
+  const { frameOf } = await inProduction(() => import("./frame.tsx"));
+  const screen = openScreen(stream);
+  const coloured = options.env.NO_COLOR ? stripVTControlCharacters : (text: string) => text;
+  let timer: NodeJS.Timeout | undefined;
+  let frame = "";
+  let tick = 0;
+
+  function draw(): void {
+    const size = { columns: stream.columns || 80, rows: (stream.rows || 24) - 2 };
+    frame = coloured(frameOf(options.view(), { ...size, settings, idle, now: Date.now(), tick: tick++ }));
+    screen.draw(frame);
+  }
+
+  return {
+    say: (text) => screen.draw(frame, `${coloured(colourMark(text))}\n`),
+    show() {
+      if (timer) return;
+      timer = setInterval(draw, 1000 / settings.refresh_rate).unref();
+      stream.on("resize", draw);
+      draw();
+    },
+    hide() {
+      clearInterval(timer);
+      timer = undefined;
+      stream.off("resize", draw);
+      frame = "";
+      screen.draw(frame);
+    },
+  };
+}
+
+function colourMark(line: string): string {
+  return line.replace(/^[✓✗!]/, (mark) =>
+    styleText(MARK_COLOURS[mark as keyof typeof MARK_COLOURS], mark, { validateStream: false }),
+  );
+}
+
+/** React reads this as it loads. Its development build is slower, and keeps a timing of every render for ever. */
+async function inProduction<Module>(load: () => Promise<Module>): Promise<Module> {
+  const before = process.env.NODE_ENV;
+  process.env.NODE_ENV = "production";
+  try {
+    return await load();
+  } finally {
+    if (before === undefined) delete process.env.NODE_ENV;
+    else process.env.NODE_ENV = before;
+  }
+}
