@@ -1,8 +1,12 @@
 import type { Closable, Commander } from "../coordinator/coordinator.ts";
 import { openMarkdown } from "./markdown/channel.ts";
+import { openWebhooks } from "./webhooks.ts";
 
 /** Each opens only if it is configured, and loads its libraries only then. */
-const CHANNELS: ((commander: Commander) => Closable | undefined | Promise<Closable | undefined>)[] = [openMarkdown];
+const CHANNELS: ((commander: Commander) => Closable | undefined | Promise<Closable | undefined>)[] = [
+  openMarkdown,
+  openWebhooks,
+];
 
 export async function attachChannels(commander: Commander): Promise<Closable[]> {
   const opened: Closable[] = [];

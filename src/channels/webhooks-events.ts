@@ -5,7 +5,8 @@ import { findJob } from "../store/jobs.ts";
 import { spendOf } from "../store/ledger.ts";
 import { requireWork } from "../store/work.ts";
 import { detailsOf } from "../ui/work-details.ts";
-import { summarizeWork, viewJob } from "../ui/work-view.ts";
+import { summarizeWork } from "../ui/work-summary.ts";
+import { viewJob } from "../ui/work-view.ts";
 import { standingOf } from "../workflow/machines.ts";
 
 /** Keeps every message small, whatever a model wrote. */
@@ -25,12 +26,16 @@ export function eventsOf(store: Store, { before, work, standing, event }: Change
   const events: WebhookEvent[] = [];
   const job = "job" in event ? findJob(store, event.job) : undefined;
   if (job) {
-    const step = viewJob({ ...job, summary: job.summary.slice(0, LONGEST_TEXT) }, spendOf(store, { work: work.id, job: job.id }));
+    const step = viewJob(
+      { ...job, summary: job.summary.slice(0, LONGEST_TEXT) },
+      spendOf(store, { work: work.id, job: job.id }),
+    );
     events.push({ topic: "progress", type: "step.ended", data: { ...data, step } });
   }
   const was = before && standingOf(before);
   if (was?.status === standing.status && was.cause === standing.cause) return events;
-  if (standing.status === "running") events.push({ topic: "progress", type: was ? "work.resumed" : "work.started", data });
+  if (standing.status === "running")
+    events.push({ topic: "progress", type: was ? "work.resumed" : "work.started", data });
   else events.push({ topic: "completion", type: `work.${standing.status}`, data });
   if (standing.cause === "cap") events.push({ topic: "budget", type: "budget.reached", data });
   return events;

@@ -28,7 +28,9 @@ export async function sendWebhook(
     signal: AbortSignal.any([signal, giveUp.signal]),
   })
     .catch((error: Error & { cause?: { code?: string } }) => {
-      throw new Error(error.name === "AbortError" ? "No answer in time." : `Not reached (${error.cause?.code ?? "no connection"}).`);
+      throw new Error(
+        error.name === "AbortError" ? "No answer in time." : `Not reached (${error.cause?.code ?? "no connection"}).`,
+      );
     })
     .finally(() => clearTimeout(timer));
   await response.body?.cancel().catch(() => {});

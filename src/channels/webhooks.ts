@@ -91,7 +91,10 @@ function openQueue(runtime: Runtime, hook: Webhook, secret: string | undefined) 
       queueMicrotask(() => runtime.publish({ type: "notice", kind: "channel", work: "", text }));
     },
     async close(): Promise<void> {
-      const timer = setTimeout(() => leaving.abort(), patienceEnds === undefined ? GRACE_MS : patienceEnds - performance.now());
+      const timer = setTimeout(
+        () => leaving.abort(),
+        patienceEnds === undefined ? GRACE_MS : patienceEnds - performance.now(),
+      );
       await outbox.close();
       clearTimeout(timer);
     },

@@ -7,8 +7,7 @@ import type { WorkView } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
 import { lookAtWork } from "./look.ts";
 import { startProgress } from "./progress.ts";
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+import { SIGNALS } from "./signals.ts";
 
 /**
  * Gives a command, shows its work until nothing of it runs, and prints how it ended.
@@ -28,24 +27,24 @@ export function follow(invocation: Invocation, command: Command, { wait }: { wai
     }
     // The second signal finds no listener, and ends the process at once.
     const interrupt = () => {
-      console.error("\nStopping. Paid work is kept.");
+      progress.say("\nStopping. Paid work is kept.");
       client.send({ type: "interrupt", id }).catch(() => {});
     };
     for (const signal of SIGNALS) process.once(signal, interrupt);
-    progress.show(await lookAtWork(invocation, id), notes);
+    await progress.show(await lookAtWork(invocation, id), notes);
     await settled;
     let work = await lookAtWork(invocation, id);
     while (wait && work.cause === "confirmation") {
       // Listening starts before the second look, so a confirmation in between is not missed.
       const next = client.settled(id);
       work = await lookAtWork(invocation, id);
-      if (work.cause === "confirmation") progress.awaitConfirmation(work);
+      if (work.cause === "confirmation" && !(await progress.awaitConfirmation(work))) break;
       const gone = (work.cause === "confirmation" || work.status === "running") && !(await next);
       work = await lookAtWork(invocation, id);
       if (gone) break;
     }
     for (const signal of SIGNALS) process.off(signal, interrupt);
-    await progress.end();
+    progress.end();
     invocation.print(work, () => `\n${outcomeText(work)}`);
     process.exitCode = exitCodeOf(work);
   });

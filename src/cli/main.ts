@@ -19,13 +19,14 @@ import { addResume } from "./commands/resume.ts";
 import { addShow } from "./commands/show.ts";
 import { addSprint } from "./commands/sprint.ts";
 import { addStatus } from "./commands/status.ts";
+import { addWatch } from "./commands/watch.ts";
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Set-up:": [addDemo, addInit, addDoctor, addConfig],
   "One request:": [addDo, addResume, addReply, addCancel],
   "Planned work:": [addBacklog, addSprint, addGoal, addExecute],
   "The daemon:": [addDaemon],
-  "Looking:": [addStatus, addList, addShow],
+  "Looking:": [addStatus, addList, addShow, addWatch],
 };
 
 const program = new Command("tightship")

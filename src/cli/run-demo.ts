@@ -4,9 +4,14 @@ import { join } from "node:path";
 import { resolveWorkspace } from "../config/workspace.ts";
 import { createRepository } from "../repo/create.ts";
 import { DEMO_FILES, DEMO_TASK, demoScript } from "../scripted/demo.ts";
+import { paced } from "../scripted/paced.ts";
 import { startScriptedServer } from "../scripted/server.ts";
+import { isOnTerminal } from "./display.ts";
 import { follow } from "./follow.ts";
 import type { Invocation } from "./invocation.ts";
+
+/** On a terminal each answer takes this long, so that a person can follow the work. */
+const TURN_MS = 1_100;
 
 const INTRODUCTION = `The model's answers in this demo are scripted, and served from this machine. Nothing is spent.
 The rest is the real product: the tools, git, the tests, and a bill for the tokens really sent.
@@ -18,10 +23,11 @@ export async function runDemo(outer: Invocation): Promise<void> {
   const cwd = join(home, "durations");
   mkdirSync(cwd);
   for (const [path, text] of Object.entries(DEMO_FILES)) writeFileSync(join(cwd, path), text);
-  const server = await startScriptedServer({ script: demoScript });
+  const server = await startScriptedServer({ script: isOnTerminal(outer) ? paced(demoScript, TURN_MS) : demoScript });
   try {
     const { ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY } = server.env;
-    const env = { PATH: outer.env.PATH, HOME: home, ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY };
+    const { PATH, TERM, NO_COLOR } = outer.env;
+    const env = { PATH, TERM, NO_COLOR, HOME: home, ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY };
     await createRepository({ folder: cwd, paths: Object.keys(DEMO_FILES), message: "Parse durations", env });
     outer.say(INTRODUCTION);
     const invocation: Invocation = {

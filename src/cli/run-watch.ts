@@ -4,7 +4,7 @@ import { readStore } from "../store/database.ts";
 import { findWork } from "../store/work.ts";
 import { type Watched, watchWriter } from "../ui/live/watch-writer.ts";
 import { oneLine } from "../ui/text.ts";
-import { summarizeWork } from "../ui/work-view.ts";
+import { summarizeWork } from "../ui/work-summary.ts";
 import { openDisplay } from "./display.ts";
 import type { Invocation } from "./invocation.ts";
 import { untilSignal } from "./signals.ts";

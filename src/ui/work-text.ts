@@ -8,8 +8,12 @@ import type { JobView, WorkView } from "./work-view.ts";
 const GOOD = ["advance", "green", "done"];
 const RESULT_MARKS = { pass: "✓", fail: "✗", not_checked: "?" };
 
+export function wentWell(job: { outcome: string }): boolean {
+  return GOOD.includes(job.outcome);
+}
+
 export function jobLine(job: JobView, width: number, numberAll = false): string {
-  const mark = job.status === "running" ? "…" : job.status === "stopped" ? "-" : GOOD.includes(job.outcome) ? "✓" : "✗";
+  const mark = job.status === "running" ? "…" : job.status === "stopped" ? "-" : wentWell(job) ? "✓" : "✗";
   const name = `${job.step}${job.todo !== null && (numberAll || job.todo > 1) ? ` #${job.todo}` : ""}`;
   const cost = job.role === null ? "" : formatSpend(job.spend).replace(" API-equivalent", "");
   const start = `${mark} ${name.padEnd(21)} ${duration(job.ms).padStart(6)} ${cost.padStart(8)}  `;

@@ -1,12 +1,12 @@
 import type { Config } from "../../config/schema.ts";
-import { capFor } from "../../cost/caps.ts";
+import { capOf } from "../../coordinator/lineup.ts";
 import type { Spend } from "../../cost/spend.ts";
 import type { Store } from "../../store/database.ts";
 import { type JobRow, jobsOfWork } from "../../store/jobs.ts";
 import { spendOf } from "../../store/ledger.ts";
 import { tokensOf } from "../../store/tokens.ts";
 import { loadWork, type WorkRow } from "../../store/work.ts";
-import { capScopeOf, type Work } from "../../workflow/machines.ts";
+import type { Work } from "../../workflow/machines.ts";
 import { oneLine } from "../text.ts";
 import { detailsOf } from "../work-details.ts";
 import { whoRuns } from "./feed.ts";
@@ -42,7 +42,7 @@ export function readLiveWork(store: Store, row: WorkRow, config: Config) {
 
 /** Null when no dollar cap bounds any call that was made. */
 export function capShown(work: Work, config: Config, spend: Spend): number | null {
-  const cap = capFor(capScopeOf(work), config, work.options.cap);
+  const cap = capOf(work, config);
   const uncapped = Math.max(spend.unpriced, cap.explicit ? 0 : spend.subscription);
   return spend.calls > 0 && uncapped === spend.calls ? null : cap.usd;
 }

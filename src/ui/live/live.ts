@@ -76,7 +76,8 @@ export function createLive(source: { read<Value>(query: (store: Store) => Value)
     take(update) {
       record(update);
       const { type, work } = update;
-      if (type === "job_started") jobs.set(update.job.id, { who: whoRuns(update.job), since: Date.now(), action: null });
+      if (type === "job_started")
+        jobs.set(update.job.id, { who: whoRuns(update.job), since: Date.now(), action: null });
       if (type === "job_ended") jobs.delete(update.job.id);
       if (type === "settled") works.delete(work);
       if (type === "settings") for (const id of works.keys()) touch(id);

@@ -8,6 +8,7 @@ import { type Drawing, type Line, workLines } from "./work-rows.tsx";
 /** Steps and notices are printed above the frame, so its feed leaves them out. */
 const IN_FEED: FeedEntry["kind"][] = ["file", "tool", "message"];
 const FEED_RANK = 6;
+const MARK_COLOURS: Record<string, string> = { "✓ ": "green", "✗ ": "red", "! ": "yellow" };
 
 /** The live part of the terminal view, within `rows` lines. `idle` is shown while nothing runs. */
 export function frameOf(view: LiveView, drawing: Drawing & { rows: number; idle?: string }): string {
@@ -22,7 +23,15 @@ export function frameOf(view: LiveView, drawing: Drawing & { rows: number; idle?
   }));
   const lines = view.works.flatMap((work) => [rule(3), ...workLines(work, drawing)]);
   if (lines.length > 0 && feed.length > 0) lines.push(rule(FEED_RANK), ...feed);
-  if (lines.length === 0 && idle) lines.push({ rank: 0, element: <Text dimColor wrap="truncate">{idle}</Text> });
+  if (lines.length === 0 && idle)
+    lines.push({
+      rank: 0,
+      element: (
+        <Text dimColor wrap="truncate">
+          {idle}
+        </Text>
+      ),
+    });
   const kept = new Set(lines.toSorted((a, b) => a.rank - b.rank).slice(0, Math.max(rows, 0)));
   if (kept.size === 0) return "";
   const shown = lines.map((line, key) => ({ ...line, key, fits: kept.has(line) })).filter(({ fits }) => fits);
@@ -31,6 +40,21 @@ export function frameOf(view: LiveView, drawing: Drawing & { rows: number; idle?
       {shown.map(({ key, element }) => (
         <Fragment key={key}>{element}</Fragment>
       ))}
+    </Box>,
+    { columns },
+  );
+}
+
+/** A line for the scrollback. One that starts with a mark has it in colour, and is wrapped between words. */
+export function markedLine(text: string, columns: number): string {
+  const colour = MARK_COLOURS[text.slice(0, 2)];
+  if (!colour) return text;
+  return renderToString(
+    <Box>
+      <Box width={2} flexShrink={0}>
+        <Text color={colour}>{text[0]}</Text>
+      </Box>
+      <Text>{text.slice(2)}</Text>
     </Box>,
     { columns },
   );

@@ -1,11 +1,9 @@
 import type { WriteStream } from "node:tty";
-import { stripVTControlCharacters, styleText } from "node:util";
+import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../../config/env.ts";
 import type { DisplaySettings } from "../../config/sections/display.ts";
 import type { LiveView } from "../live/live.ts";
 import { openScreen } from "./screen.ts";
-
-const MARK_COLOURS = { "✓": "green", "✗": "red", "!": "yellow" } as const;
 
 export interface Terminal {
   /** Prints into the scrollback, above the live view. */
@@ -23,7 +21,7 @@ export async function openTerminal(options: {
   idle?: string;
 }): Promise<Terminal> {
   const { stream, settings, idle } = options;
-  const { frameOf } = await inProduction(() => import("./frame.tsx"));
+  const { frameOf, markedLine } = await inProduction(() => import("./frame.tsx"));
   const screen = openScreen(stream);
   const coloured = options.env.NO_COLOR ? stripVTControlCharacters : (text: string) => text;
   let timer: NodeJS.Timeout | undefined;
@@ -37,7 +35,7 @@ export async function openTerminal(options: {
   }
 
   return {
-    say: (text) => screen.draw(frame, `${coloured(colourMark(text))}\n`),
+    say: (text) => screen.draw(frame, `${coloured(markedLine(text, stream.columns || 80))}\n`),
     show() {
       if (timer) return;
       timer = setInterval(draw, 1000 / settings.refresh_rate).unref();
@@ -52,12 +50,6 @@ export async function openTerminal(options: {
       screen.draw(frame);
     },
   };
-}
-
-function colourMark(line: string): string {
-  return line.replace(/^[✓✗!]/, (mark) =>
-    styleText(MARK_COLOURS[mark as keyof typeof MARK_COLOURS], mark, { validateStream: false }),
-  );
 }
 
 /** React reads this as it loads. Its development build is slower, and keeps a timing of every render for ever. */
