@@ -32,6 +32,8 @@ export interface AgentTask<Result> {
   accept(submitted: unknown): { result: Result } | { problems: string[] };
   /** The output limit of each call, where the step needs less than the effort's default. */
   maxOutputTokens?: number;
+  /** Texts that the prompt only shortens or names, which `recall` opens by id on the API loop. */
+  records?: Readonly<Record<string, string>>;
 }
 
 /** A prompt in the order of its cache life, longest first. No part holds a time, an id or a worktree's path. */

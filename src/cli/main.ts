@@ -18,6 +18,7 @@ import { addReply } from "./commands/reply.ts";
 import { addResume } from "./commands/resume.ts";
 import { addShow } from "./commands/show.ts";
 import { addSprint } from "./commands/sprint.ts";
+import { addSquad } from "./commands/squad.ts";
 import { addStatus } from "./commands/status.ts";
 import { addWatch } from "./commands/watch.ts";
 
@@ -25,6 +26,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Set-up:": [addDemo, addInit, addDoctor, addConfig],
   "One request:": [addDo, addResume, addReply, addCancel],
   "Planned work:": [addBacklog, addSprint, addGoal, addExecute],
+  "From a prompt:": [addSquad],
   "The daemon:": [addDaemon],
   "Looking:": [addStatus, addList, addShow, addWatch],
 };

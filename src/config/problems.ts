@@ -5,6 +5,8 @@ export interface Problem {
   file: string;
   line: number;
   message: string;
+  /** Where all that is wrong is that the schema has no such key. */
+  unknownKey?: readonly PropertyKey[];
 }
 
 const MAX_SHOWN = 50;

@@ -22,6 +22,13 @@ export const configSchema = z
       ),
     setup,
     gates,
+    temperature: z
+      .number()
+      .min(0)
+      .max(2)
+      .optional()
+      .meta({ unset: "the model's own" })
+      .describe("Sampling on the API loop. A model that takes it only without reasoning has reasoning turned off."),
     prompt_cache: z.boolean().default(true).describe("Whether providers are asked to cache prompts."),
     allowed_guild_ids: listOf(discordId).default([]).describe("Discord servers whose messages are accepted."),
     allowed_user_ids: listOf(discordId)

@@ -24,7 +24,7 @@ export const DISCORD_CONFIG_FILE = "discord_agents_config.yaml";
 export const MACHINE_DIR = ".teams_runtime";
 export const IGNORE_ALL = "# Written by Tightship: git ignores this folder.\n*\n";
 
-const DEFAULT_FOLDER = "teams_generated";
+export const DEFAULT_FOLDER = "teams_generated";
 
 /** Finds the workspace, or says where a new one would go. Creates nothing. */
 export function resolveWorkspace(options: { cwd: string; root?: string; env: Env }): Workspace {

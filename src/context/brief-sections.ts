@@ -2,7 +2,7 @@ import type { Config } from "../config/schema.ts";
 import type { GateRun, GuardedChange } from "../workflow/evidence.ts";
 import type { Brief, Setback } from "../workflow/job.ts";
 import type { Report } from "../workflow/lane.ts";
-import type { PlannedTodo } from "../workflow/results.ts";
+import type { Finding, PlannedTodo } from "../workflow/results.ts";
 import { describeRun } from "../workflow/setback.ts";
 import { eventWindow } from "./event-window.ts";
 import { bullets, clip, fenced, numbered, paragraphs, section } from "./markdown.ts";
@@ -75,13 +75,15 @@ function setbackText(setback: Setback): string {
   }
 }
 
+export function findingText({ severity, path, quote, message }: Finding): string {
+  return `${severity}${path && `, ${path}`}${quote && ` at \`${quote}\``}: ${message}`;
+}
+
 export function openPointsSection({ findings = [], evidence = [], todo }: Brief): string {
   return section(
     "Open findings",
     bullets([
-      ...findings.map(
-        ({ severity, path, quote, message }) => `${severity}, ${path}${quote && ` at \`${quote}\``}: ${message}`,
-      ),
+      ...findings.map(findingText),
       ...evidence
         .filter(({ result }) => result !== "pass")
         .map((entry) => {

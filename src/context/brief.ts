@@ -45,12 +45,7 @@ export function stepPrompt(spec: Pick<StepSpec, "step" | "brief">, material: Mat
   const persona = paragraphs(
     personaFor(step, brief.purpose).prompt,
     kind === "plan" && brief.room !== undefined && `${SPRINT_PLANNING}- The sprint has room for ${brief.room} todos.`,
-    section("The owner's notes for your role", material.roleNotes),
-    section(
-      "Skills: read one when its subject comes up",
-      bullets(material.skills.map(({ path, description }) => `${path}: ${description}`)),
-    ),
-    kind === "build" && section("The owner's commit policy", material.commitPolicy),
+    ownerNotes(material),
   );
   const team = paragraphs(TEAM_PROMPT, section("The repository's own instructions", material.conventions));
   const work = section(
@@ -112,6 +107,17 @@ export function stepPrompt(spec: Pick<StepSpec, "step" | "brief">, material: Mat
     own,
     followUp: kind === "build" ? followUp(spec, trouble, config) : undefined,
   };
+}
+
+export function ownerNotes({ roleNotes, skills, commitPolicy }: Material): string {
+  return paragraphs(
+    section("The owner's notes for your role", roleNotes),
+    section(
+      "Skills: read one when its subject comes up",
+      bullets(skills.map(({ path, description }) => `${path}: ${description}`)),
+    ),
+    section("The owner's commit policy", commitPolicy),
+  );
 }
 
 /** A developer's session has seen the brief, so a revision is told only what has happened since its last turn. */

@@ -5,10 +5,10 @@ import { bullets, fenced, section } from "./markdown.ts";
 const MAX_DIFF_CHARACTERS = 200_000;
 
 /** The diff under review. A file that is left out is always named, so that the role can read it. */
-export function diffSection(diff: string): string {
+export function diffSection(diff: string, characters = MAX_DIFF_CHARACTERS): string {
   const shown: string[] = [];
   const left: string[] = [];
-  let room = MAX_DIFF_CHARACTERS;
+  let room = Math.min(characters, MAX_DIFF_CHARACTERS);
   for (const file of diff.split(/^(?=diff --git )/m)) {
     const path = /^diff --git .* "?b\/(.*?)"?$/m.exec(file)?.[1] ?? "";
     if (isLockfile(path)) left.push(`${path}: a lockfile`);

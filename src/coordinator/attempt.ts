@@ -1,4 +1,4 @@
-import { withOptions } from "../config/with-options.ts";
+import { envWithOptions, withOptions } from "../config/with-options.ts";
 import type { JobHost, JobOrder, RunJob } from "../steps/order.ts";
 import { findJob, holdsLease, type JobRow, leaseJob } from "../store/jobs.ts";
 import { appendJournal, readJournal } from "../store/journal.ts";
@@ -59,7 +59,7 @@ export async function attempt(
   const host: JobHost = {
     workspace,
     config,
-    env: settings.env,
+    env: envWithOptions(settings.env, work.options),
     signal: stop.signal,
     report: (activity) => runtime.publish({ type: "activity", work: work.id, job: job.id, activity }),
     journal: {

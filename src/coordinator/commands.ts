@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../config/attachments.ts";
+import { UsageError } from "../errors.ts";
 import { ITEM_KINDS } from "../workflow/backlog-item.ts";
 import { runOptionsSchema } from "../workflow/run-options.ts";
+import { MAX_ROUNDS } from "../workflow/squad/profile.ts";
 
 /** About 25,000 tokens, which every step of the work is sent. A longer text belongs in the repository. */
 export const MAX_TEXT = 100_000;
@@ -17,6 +19,11 @@ export const ownerText = (name: string) =>
     .min(1, `${name} is empty.`);
 
 const options = runOptionsSchema.default({});
+const rounds = z
+  .int()
+  .min(1, "A squad needs at least 1 round.")
+  .max(MAX_ROUNDS, `A squad has at most ${MAX_ROUNDS} rounds.`)
+  .optional();
 const optionalText = z.string().trim().max(MAX_TEXT).default("");
 const texts = (name: string) => z.array(ownerText(name)).max(200).default([]);
 const attachments = z
@@ -44,7 +51,7 @@ const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, s
 /** Everything that changes state is one of these, whichever channel it came from. */
 export const commandSchema = z.discriminatedUnion("type", [
   command("do", { ...start, task: ownerText("The task"), attachments }),
-  command("resume", { ...which, answer: ownerText("The reply").optional(), options, attachments }),
+  command("resume", { ...which, answer: ownerText("The reply").optional(), options, attachments, rounds }),
   command("cancel", which),
   command("interrupt", which),
   command("backlog_add", {
@@ -75,6 +82,7 @@ export const commandSchema = z.discriminatedUnion("type", [
   command("sprint_stop", { id: which.id }),
   command("sprint_require", { text: ownerText("The requirement"), attachments }),
   command("goal_start", { ...start, objective: ownerText("The objective"), stopCondition: optionalText }),
+  command("squad", { project: z.string(), profile: z.string().max(200).optional(), rounds, options }),
   command("execute", { ...start, name: z.string(), params: z.record(z.string(), z.string().max(10_000)).default({}) }),
   command("parse", { ...start, task: z.string().max(MAX_TEXT) }),
   command("pause", { role: z.string(), paused: z.boolean() }),
@@ -84,6 +92,12 @@ export const commandSchema = z.discriminatedUnion("type", [
 
 export type Command = z.input<typeof commandSchema>;
 export type CommandOf<Type extends Command["type"]> = Extract<z.output<typeof commandSchema>, { type: Type }>;
+
+export function parseCommand(input: unknown): z.output<typeof commandSchema> {
+  const parsed = commandSchema.safeParse(input);
+  if (!parsed.success) throw new UsageError(parsed.error.issues.map((issue) => issue.message).join("\n"));
+  return parsed.data;
+}
 
 export interface Receipt {
   /** The work that the command started or changed. */

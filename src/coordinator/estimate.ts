@@ -11,6 +11,7 @@ import type { Job } from "../workflow/job.ts";
 import type { Work } from "../workflow/machines.ts";
 import type { Terms } from "../workflow/work.ts";
 import { lineupOf } from "./lineup.ts";
+import { squadOutline } from "./squad-outline.ts";
 
 /**
  * The estimate of what `work` has still to do, calibrated on the ledger and checked against what is left of its cap.
@@ -38,5 +39,6 @@ export function admitJob(store: Store, work: Work, job: Job, config: Config): vo
 function outlineAhead(work: Work, { spec }: Job): Outline | undefined {
   if (work.kind === "request" && spec.type === "baseline")
     return { kind: "request", taskTokens: sizeOf(work.task).likely };
+  if (work.kind === "squad" && spec.type === "baseline") return squadOutline(work);
   return undefined;
 }

@@ -1,10 +1,9 @@
 import type { Env } from "../config/env.ts";
-import { UsageError } from "../errors.ts";
 import { setRolePaused } from "../store/memos.ts";
 import { mergeOptions, type RunOptions } from "../workflow/run-options.ts";
 import { executeAction } from "./action-commands.ts";
 import { addToBacklog, changeItem, importBacklog } from "./backlog-commands.ts";
-import { type Command, type CommandOf, commandSchema, type Receipt } from "./commands.ts";
+import { type Command, type CommandOf, parseCommand, type Receipt } from "./commands.ts";
 import { startGoal } from "./goal-commands.ts";
 import { startParse } from "./parser-command.ts";
 import { launchRequest } from "./request-commands.ts";
@@ -12,6 +11,7 @@ import { haltWork, resumeWork } from "./resume.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { addRequirement, confirmSprint, startSprint, stopSprint } from "./sprint-commands.ts";
+import { startSquad } from "./squad-commands.ts";
 
 /** What the writer has when it is the daemon. */
 export interface Daemon {
@@ -52,6 +52,7 @@ const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
   sprint_stop: stopSprint,
   sprint_require: addRequirement,
   goal_start: startGoal,
+  squad: startSquad,
   execute: executeAction,
   parse: startParse,
   async pause({ runtime, scheduler }, { role, paused }) {
@@ -73,9 +74,7 @@ const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
 };
 
 export async function handle(team: Team, input: unknown, env?: Env): Promise<Receipt> {
-  const parsed = commandSchema.safeParse(input);
-  if (!parsed.success) throw new UsageError(parsed.error.issues.map((issue) => issue.message).join("\n"));
-  const { data } = parsed;
+  const data = parseCommand(input);
   const command =
     "options" in data && data.type !== "resume" && data.type !== "sprint_confirm" && !env
       ? withDaemonDefaults(data, team)

@@ -13,6 +13,7 @@ import { isFinal } from "../workflow/work.ts";
 import type { CommandOf, Receipt } from "./commands.ts";
 import type { Handler, Team } from "./handlers.ts";
 import { cutoffFor } from "./sprint-start.ts";
+import { retune } from "./squad-commands.ts";
 import { agreeTerms, termsWithoutModels } from "./terms.ts";
 
 /** The work that a command names, or else the newest unfinished work of that kind. */
@@ -23,7 +24,7 @@ export function chooseWork(store: Store, { id, kind }: { id?: string; kind?: Wor
   return newest;
 }
 
-export const resumeWork: Handler<"resume"> = async (team, { answer, options, attachments, ...which }, env) => {
+export const resumeWork: Handler<"resume"> = async (team, { answer, options, attachments, rounds, ...which }, env) => {
   const { runtime, scheduler } = team;
   const row = chooseWork(runtime.store, which, "resume");
   if (row.status === "completed" && answer === undefined) return { work: row.id, notes: ["It is already completed."] };
@@ -35,8 +36,9 @@ export const resumeWork: Handler<"resume"> = async (team, { answer, options, att
       : `Continue it with: tightship resume ${row.id}`;
     throw new UsageError(`${row.id} is not waiting for a reply. ${next}`);
   }
+  const tuned = await retune(work, { rounds, options }, await runtime.settings(env));
   saveAttachments(runtime.workspace, row.id, attachments);
-  const receipt = await continueWork(team, work, { options, answer }, env);
+  const receipt = await continueWork(team, tuned.work, { options, answer, after: tuned.after }, env);
   if (answer !== undefined) {
     for (const lane of lanesOf(work)) {
       const asked = lane.history.at(-1);
@@ -44,7 +46,7 @@ export const resumeWork: Handler<"resume"> = async (team, { answer, options, att
         noteAnswer(runtime.workspace, STEP_ROLES[asked.from as StepName], asked.summary, answer);
     }
   }
-  return receipt;
+  return { ...receipt, notes: [...receipt.notes, ...tuned.notes] };
 };
 
 function lanesOf(work: Work): Lane[] {

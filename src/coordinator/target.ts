@@ -19,11 +19,20 @@ export async function findTarget(
       `${cwd ?? workspace.root} is not in a git repository. Run this in one, or make one with \`git init\` and a first commit.`,
     );
   }
-  const { head, branch, dirty } = await inspectCheckout(repository, env);
   const inside = cwd ? relative(repository, realpathSync(cwd)) : "";
   const ours =
     cwd !== undefined && workspace.root !== repository && !relative(workspace.root, realpathSync(cwd)).startsWith("..");
-  const subfolder = inside.startsWith("..") || ours ? "" : inside;
+  return targetIn(repository, ours && !inside.startsWith("..") ? "" : inside, env);
+}
+
+/** `inside` is the folder that the work is about, relative to the repository. */
+export async function targetIn(
+  repository: string,
+  inside: string,
+  env: Env,
+): Promise<{ target: Target; notes: string[] }> {
+  const { head, branch, dirty } = await inspectCheckout(repository, env);
+  const subfolder = inside.startsWith("..") ? "" : inside;
   const start = `Work starts from HEAD${inside.startsWith("..") ? ` of ${repository}` : ""} (${branch ?? "detached"}, ${head.slice(0, 7)})`;
   return {
     target: { repository, subfolder, base: head, baseBranch: branch, earlier: [] },

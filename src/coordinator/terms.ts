@@ -2,7 +2,7 @@ import { keyProblem } from "../agents/api/providers.ts";
 import { cliLogin, probeCli } from "../agents/cli/probe.ts";
 import type { Env } from "../config/env.ts";
 import type { Config } from "../config/schema.ts";
-import { withOptions } from "../config/with-options.ts";
+import { envWithOptions, withOptions } from "../config/with-options.ts";
 import { type Cap, type CapScope, capFor, formatUsd } from "../cost/caps.ts";
 import { type Casting, castingOf, chooseModel, needsFamily } from "../cost/choose-model.ts";
 import { FAMILIES } from "../cost/families.ts";
@@ -39,7 +39,7 @@ interface TermsRequest {
 /** Settles how work will run, and refuses it, with nothing spent, if it could not finish that way. */
 export async function agreeTerms(request: TermsRequest): Promise<{ terms: Terms; notes: string[] }> {
   const { settings, scope, options } = request;
-  const { env } = settings;
+  const env = envWithOptions(settings.env, options);
   const config = withOptions(settings.config, options);
   const { family, models, note } = await findModels(config, env, { model: options.model, family: request.family });
   const subscriptions = await checkAccess(models, config, env);

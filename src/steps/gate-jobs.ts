@@ -11,6 +11,10 @@ import { commandOptions, commandsFor, type Site, worktreeAt } from "./site.ts";
 export async function runBaseline(site: Site, spec: Extract<JobSpec, { type: "baseline" }>): Promise<JobResult> {
   const base = await startingCommit(site.clone, { ...spec, work: site.order.work.id });
   const tree = await site.clone.treeOf(base);
+  if (spec.empty) {
+    const run = { tree, passed: true, results: [], setupFailed: false };
+    return { type: "baseline", base, run, byProducts: [], detected: [] };
+  }
   const [worktree, commands] = await Promise.all([
     worktreeAt(site, { slot: spec.slot, base, tree }),
     commandsFor(site, tree),

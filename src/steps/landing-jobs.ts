@@ -26,7 +26,7 @@ export async function runDelivery(
   spec: Extract<JobSpec, { type: "deliver" }>,
 ): Promise<JobResult> {
   const branch = await clone.deliver(spec);
-  if (host.config.delivery !== "merge") return { type: "deliver", branch };
+  if (host.config.delivery !== "merge" && !spec.checkOut) return { type: "deliver", branch };
   const { baseBranch } = order.work.target;
   const merge = baseBranch
     ? await clone.mergeIntoCheckout({ commit: spec.commit, branch: baseBranch })

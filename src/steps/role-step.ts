@@ -14,7 +14,7 @@ import {
   sourcingSchema,
   verdictSchema,
 } from "../workflow/results.ts";
-import { STEP_ROLES } from "../workflow/vocabulary.ts";
+import { STEP_ROLES, type ToolName } from "../workflow/vocabulary.ts";
 import { acceptor } from "./accept.ts";
 import { gatherMaterial } from "./material.ts";
 import { runAgent } from "./run-agent.ts";
@@ -23,25 +23,11 @@ import { commandOptions, commandsFor, type Site, worktreeAt } from "./site.ts";
 /** Runs one role on one brief. `keep` is given a developer's tree even when the step fails. */
 export async function runRoleStep(site: Site, spec: StepSpec, keep: (tree: string) => void): Promise<JobResult> {
   const { config } = site.host;
-  const { step, brief, place } = spec;
+  const { step, brief } = spec;
   const { tools, access } = personaFor(step, brief.purpose);
-  const commands = commandsFor(site, place.tree);
-  const [worktree, material, { setup }] = await Promise.all([
-    worktreeAt(site, place, brief.todo?.files),
-    gatherMaterial(
-      site,
-      spec,
-      commands.then(({ gates }) => gates),
-    ),
-    commands,
-  ]);
-  // A set-up that fails here may be what the developer is about to fix, and the gates will report it if not.
-  if (tools.includes("bash")) await ensureSetup({ ...commandOptions(site, worktree), setup });
-
-  const skills = lendSkills(site.host.workspace, STEP_ROLES[step], tools.includes("read") ? worktree.dir : undefined);
-
+  const { worktree, material } = await prepareStep(site, spec, { tools, planned: brief.todo?.files });
   const prompt = {
-    ...stepPrompt(spec, { ...material, skills }, config),
+    ...stepPrompt(spec, material, config),
     hasSibling: step === "architect_review",
     scope: config.sprint.id ?? "",
   };
@@ -63,19 +49,51 @@ export async function runRoleStep(site: Site, spec: StepSpec, keep: (tree: strin
       const criteria = step === "qa_validation" ? (brief.todo?.acceptance_criteria.length ?? 0) : 0;
       return { type: "verdict", report: await ask(verdictSchema, (verdict) => evidenceProblems(verdict, criteria)) };
     }
-    case "build":
-      try {
-        const report = await ask(buildSchema);
-        return { type: "build", report, tree: await keepTree(site, worktree) };
-      } catch (error) {
-        await keepTree(site, worktree).then(keep, () => {});
-        throw error;
-      }
+    case "build": {
+      const { result, tree } = await keepingTree(site, worktree, keep, () => ask(buildSchema));
+      return { type: "build", report: result, tree };
+    }
   }
 }
 
-async function keepTree({ clone, order }: Site, worktree: Worktree): Promise<string> {
-  const tree = await worktree.snapshot();
-  await clone.pin(order.work.id, `built-${order.job.lane}`, tree);
-  return tree;
+/** A step's worktree, ready for its tools, and what its prompt is made from. */
+export async function prepareStep(
+  site: Site,
+  spec: StepSpec,
+  { tools, planned }: { tools: readonly ToolName[]; planned: readonly string[] | undefined },
+) {
+  const commands = commandsFor(site, spec.place.tree);
+  const [worktree, material, { setup }] = await Promise.all([
+    worktreeAt(site, spec.place, planned),
+    gatherMaterial(
+      site,
+      spec,
+      commands.then(({ gates }) => gates),
+    ),
+    commands,
+  ]);
+  // A set-up that fails here may be what the developer is about to fix, and the gates will report it if not.
+  if (tools.includes("bash")) await ensureSetup({ ...commandOptions(site, worktree), setup });
+  const reads = tools.includes("read") ? worktree.dir : undefined;
+  return { worktree, material: { ...material, skills: lendSkills(site.host.workspace, STEP_ROLES[spec.step], reads) } };
+}
+
+/** Pins the tree that `build` leaves. If it fails, that tree goes to `keep`. */
+export async function keepingTree<Result>(
+  { clone, order }: Site,
+  worktree: Worktree,
+  keep: (tree: string) => void,
+  build: () => Promise<Result>,
+): Promise<{ result: Result; tree: string }> {
+  const pin = async () => {
+    const tree = await worktree.snapshot();
+    await clone.pin(order.work.id, `built-${order.job.lane}`, tree);
+    return tree;
+  };
+  try {
+    return { result: await build(), tree: await pin() };
+  } catch (error) {
+    await pin().then(keep, () => {});
+    throw error;
+  }
 }

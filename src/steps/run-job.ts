@@ -9,6 +9,7 @@ import { researchOutside } from "./outside-research.ts";
 import { runParser } from "./parser-step.ts";
 import { runRoleStep } from "./role-step.ts";
 import { openSite, type Site } from "./site.ts";
+import { runTurn } from "./squad-turn.ts";
 
 /** Runs one attempt at one job. Any job may be run again after a crash, and then gives the same result. */
 export const runJob: RunJob = async (order, host) => {
@@ -39,6 +40,7 @@ function perform(site: Site, keep: (tree: string) => void): Promise<JobResult> {
     case "baseline":
       return runBaseline(site, spec);
     case "step":
+      if (spec.brief.turn) return runTurn(site, spec, spec.brief.turn, keep);
       if (spec.step === "parser") return runParser(site, spec);
       return spec.brief.purpose === "outside_research" ? researchOutside(site, spec) : runRoleStep(site, spec, keep);
     case "action":

@@ -2,6 +2,7 @@ import { paragraphs, section } from "../context/markdown.ts";
 import { formatSpend } from "../cost/spend.ts";
 import { inert, inline, markdownTable } from "./markdown-text.ts";
 import { estimateText, todoState } from "./sprint-text.ts";
+import { savingText } from "./squad-view.ts";
 import { sumSpend } from "./sum-spend.ts";
 import { duration, plural } from "./text.ts";
 import type { TodoView } from "./work-details.ts";
@@ -9,7 +10,7 @@ import type { WorkView } from "./work-view.ts";
 
 const RESULTS = { pass: "Passed", fail: "Failed", not_checked: "Not checked" };
 
-/** The report of a request or a sprint, in Markdown. All of it is drawn from the store, by code. */
+/** The report of a request, a sprint or a squad, in Markdown. All of it is drawn from the store, by code. */
 export function reportOf(work: WorkView): string {
   const { sprint, branch, commit } = work;
   const facts = [
@@ -18,6 +19,7 @@ export function reportOf(work: WorkView): string {
       commit &&
       `**Branch:** \`${branch}\` at ${commit.slice(0, 7)}${work.merged ? ", merged into your branch" : ""}`,
     `**Cost:** ${formatSpend(work.spend)} for ${plural(work.steps.length, "model step")}${sprint ? `. The estimate was ${estimateText(sprint)}` : ""}`,
+    work.squad && `**Tokens:** ${savingText(work.squad)}`,
     `**Time:** ${duration(Date.parse(work.updated_at) - Date.parse(work.created_at))}`,
   ];
   const requirements = sprint?.requirements.map(({ number, text, met, todos, commits, by_milestone }) => [
@@ -34,6 +36,7 @@ export function reportOf(work: WorkView): string {
       "Not delivered",
       sprint?.gaps.map(({ text, reason }) => `- ${inline(text.split("\n", 1)[0] ?? "")}: ${inline(reason)}`).join("\n"),
     ),
+    section("Decisions", work.squad?.decisions.map(({ by, text }) => `- ${inline(text)} (${inline(by)})`).join("\n")),
     section("Answer", inert(work.document ?? "")),
     section("Todos", ...work.todos.map((todo) => todoReport(todo, work))),
     work.by_products.length > 0 &&

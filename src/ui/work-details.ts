@@ -1,9 +1,11 @@
 import { gapsOf, traceRequirements } from "../workflow/closeout.ts";
 import type { Work } from "../workflow/machines.ts";
-import type { Pipeline } from "../workflow/pipeline.ts";
+import type { Delivering } from "../workflow/pipeline.ts";
 import { documentOf } from "../workflow/request.ts";
 import { isClosed, type Sprint } from "../workflow/sprint.ts";
+import { asTodo } from "../workflow/squad/machine.ts";
 import { newTodo, type Todo } from "../workflow/todo.ts";
+import { type SquadView, viewSquad } from "./squad-view.ts";
 
 export type TodoView = ReturnType<typeof viewTodo>;
 
@@ -25,6 +27,7 @@ export interface Details {
     stop_condition: string;
     sprints: { id: string; milestone: string; state: string; commits: number; cost_usd: number }[];
   };
+  squad?: SquadView;
   exit_code?: number | null;
 }
 
@@ -41,6 +44,10 @@ export function detailsOf(work: Work): Details {
         work.board.todos.length === 0 && work.planning.stage === "done" ? work.planning.draft?.todos : undefined;
       const planned = draft && { todos: draft.map((todo, index) => viewTodo(newTodo(todo, index + 1))) };
       return { ...plain, ...deliveryOf(work), ...planned, sprint: viewSprint(work) };
+    }
+    case "squad": {
+      const delivered = deliveryOf({ delivery: work.delivery, board: { todos: [asTodo(work)] } });
+      return { ...plain, ...delivered, task: work.prompt, squad: viewSquad(work) };
     }
     case "goal": {
       const sprints = work.sprints.map(({ id, milestone, state, commits, usd }) => ({
@@ -68,7 +75,7 @@ export function detailsOf(work: Work): Details {
   }
 }
 
-function deliveryOf({ delivery, board }: Pipeline) {
+function deliveryOf({ delivery, board }: Delivering) {
   return {
     branch: delivery.commit ? delivery.branch : null,
     commit: delivery.commit ?? null,

@@ -34,6 +34,8 @@ function nextCommand(id: string, cause: WorkRow["cause"]): string | null {
       return `tightship reply ${id} "YOUR ANSWER"`;
     case "cap":
       return `tightship resume ${id} --cap USD`;
+    case "round_limit":
+      return `tightship resume ${id} --rounds N`;
     case "confirmation":
       return "tightship sprint confirm";
     case "gaps":

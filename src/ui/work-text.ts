@@ -1,6 +1,7 @@
 import { formatUsd } from "../cost/caps.ts";
 import { formatSpend } from "../cost/spend.ts";
 import { boardText, estimateText, planText, todoState } from "./sprint-text.ts";
+import { decisionsText, squadRows } from "./squad-view.ts";
 import { ago, duration, indent, oneLine, plain, plural, table } from "./text.ts";
 import type { WorkSummary } from "./work-summary.ts";
 import type { JobView, WorkView } from "./work-view.ts";
@@ -31,6 +32,7 @@ export function outcomeText(work: WorkView): string {
   const calls = `${plural(work.steps.length, "model step")}, ${plural(work.spend.calls, "call")}`;
   const unfinished = work.todos.some((todo) => todo.stage !== "done" && todo.stage !== "waiting");
   const rows = [
+    ...(work.squad ? squadRows(work.squad) : []),
     work.kind !== "action" && [
       "Cost",
       `${formatSpend(work.spend)} (${calls})${goal ? `, and ${formatUsd(goal.sprints.reduce((usd, { cost_usd }) => usd + cost_usd, 0))} in closed sprints` : ""}`,
@@ -67,6 +69,7 @@ export function workText(work: WorkView, width: number): string {
     `${work.id}  ${oneLine(work.title, width)}`,
     work.task !== work.title && indent(work.task),
     work.timeline.map((job) => jobLine(job, width, work.todos.length > 1)).join("\n"),
+    work.squad && decisionsText(work.squad),
     ...work.todos.map(todoText),
     work.by_products.length > 0 &&
       `Made by set-up or gates, and never committed: ${oneLine(work.by_products.join(", "), 400)}`,

@@ -12,6 +12,8 @@ import type {
   Sourcing,
   Verdict,
 } from "./results.ts";
+import type { Turn } from "./squad/jobs.ts";
+import type { TurnResult } from "./squad/results.ts";
 import type { Level, StepName } from "./vocabulary.ts";
 
 /** Which of the work's worktrees a job uses, and what it must hold. */
@@ -46,6 +48,7 @@ export interface Brief {
   evidence?: Evidence[];
   gates?: GateRun;
   guarded?: GuardedChange[];
+  turn?: Turn;
 }
 
 /** The kind of result that each step returns. */
@@ -67,6 +70,8 @@ export const STEP_RESULTS = {
 export interface StepSpec {
   type: "step";
   step: StepName;
+  /** What users and gateways see, where the step only borrows the role of `step`. */
+  name?: string;
   place: Place;
   brief: Brief;
   risk: Level;
@@ -76,12 +81,13 @@ export interface StepSpec {
 
 export type JobSpec =
   | StepSpec
-  | { type: "baseline"; slot: number; base: string; earlier: string[] }
+  /** An `empty` project has nothing yet for set-up or gates to run on. */
+  | { type: "baseline"; slot: number; base: string; earlier: string[]; empty?: boolean }
   | { type: "action"; base: string; argv: string[] }
   | { type: "gates"; place: Place; planned: string[]; conflicts: string[] }
   | { type: "merge"; base: string; tree: string; onto: string }
   | { type: "commit"; tree: string; parent: string; message: string; todo: number; gates: string[] }
-  | { type: "deliver"; commit: string; branch: string };
+  | { type: "deliver"; commit: string; branch: string; checkOut?: boolean };
 
 /** What a whole sprint should cost, in USD, if its todos turn out to be of that size. */
 export type SprintEstimate = Record<"small" | "medium" | "large", number>;
@@ -96,6 +102,7 @@ export type JobResult =
   | { type: "advice"; report: RoleReport }
   | { type: "build"; report: Build; tree: string }
   | { type: "verdict"; report: Verdict }
+  | TurnResult
   | {
       type: "gates";
       run: GateRun;
@@ -126,7 +133,7 @@ export interface Job {
 
 /** The name that users see for a job. */
 export function jobName(spec: JobSpec): string {
-  return spec.type === "step" ? spec.step : spec.type;
+  return spec.type === "step" ? (spec.name ?? spec.step) : spec.type;
 }
 
 /** A result is always of the kind that its job asked for, so anything else is a fault of the runtime. */

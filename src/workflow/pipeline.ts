@@ -21,6 +21,12 @@ export interface Pipeline extends Located {
   delivery: Lane & Omit<Extract<JobResult, { type: "deliver" }>, "type"> & { commit?: string };
 }
 
+/** What reports need of any work that delivers commits. */
+export interface Delivering {
+  board: Pick<Board, "todos">;
+  delivery: Omit<Pipeline["delivery"], keyof Lane>;
+}
+
 export function newPipeline(start: WorkBase & { target: Target; branch: string; research: boolean }): Pipeline {
   const { branch, research, ...base } = start;
   return {
@@ -137,7 +143,7 @@ export function firstBlock(work: Pipeline): Block | undefined {
 }
 
 /** What the owner must know of delivered work before trusting it. */
-export function caveats(work: Pipeline): string[] {
+export function caveats(work: Delivering): string[] {
   const done = work.board.todos.filter((todo) => todo.commit !== undefined);
   const { merge } = work.delivery;
   const notes = done.flatMap((todo) => [

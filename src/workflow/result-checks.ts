@@ -30,7 +30,7 @@ function todosInCycle(todos: readonly PlannedTodo[]): number[] {
 }
 
 /** Asking QA again in the same conversation is far cheaper than the revision that a missing criterion would cost. */
-export function evidenceProblems(verdict: Verdict, criteria: number): string[] {
+export function evidenceProblems(verdict: Pick<Verdict, "outcome" | "evidence">, criteria: number): string[] {
   if (verdict.outcome !== "advance") return [];
   const numbers = verdict.evidence.map((entry) => entry.criterion);
   const unknown = numbers.filter((number) => number < 1 || number > criteria);

@@ -11,6 +11,12 @@ export const runOptionsSchema = z.object({
   stepTimeout: z.number().positive().optional(),
   sandbox: z.boolean().optional(),
   parallel: z.int().positive().optional(),
+  temperature: z.number().nonnegative().optional(),
+  outputTokens: z.int().positive().optional(),
+  commandTimeout: z.number().positive().optional(),
+  callsPerStep: z.int().positive().optional(),
+  /** A provider's key is taken from another variable. Only the names are kept. */
+  alias: z.object({ name: z.string(), of: z.string() }).optional(),
 });
 
 export type RunOptions = z.output<typeof runOptionsSchema>;

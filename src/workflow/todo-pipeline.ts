@@ -65,7 +65,7 @@ function afterBuild(todo: Todo, { report, tree }: Extract<JobResult, { type: "bu
   else todo.stage = "gates";
 }
 
-export function noteFlakes(todo: Todo, { run }: Extract<JobResult, { type: "gates" }>): void {
+export function noteFlakes(todo: Pick<Todo, "flakes">, { run }: Extract<JobResult, { type: "gates" }>): void {
   const flaky = run.results.filter((result) => result.flaky).map((result) => result.command);
   todo.flakes = [...new Set([...todo.flakes, ...flaky])];
 }

@@ -56,10 +56,13 @@ export async function openClient(options: {
   const dialect = await loadDialect(endpoint.protocol, model.name);
   const window = contextWindow(model, config);
   const outputLimit = Math.min(
-    options.maxOutputTokens ?? OUTPUT_LIMITS[model.effort],
+    options.maxOutputTokens ?? config.limits.output_tokens ?? OUTPUT_LIMITS[model.effort],
+    config.limits.output_tokens ?? Number.POSITIVE_INFINITY,
     dialect.mostOutput ?? Number.POSITIVE_INFINITY,
     Math.ceil(window / 4),
   );
+  const temperature = dialect.temperature === "never" ? undefined : config.temperature;
+  const effort = temperature !== undefined && dialect.temperature === "without_reasoning" ? "none" : model.effort;
 
   async function call({ purpose, prompt, tools, inputTokens, cacheKey, entries }: Call): Promise<Reply> {
     signal.throwIfAborted();
@@ -84,9 +87,10 @@ export async function openClient(options: {
         .doStream({
           prompt,
           tools,
+          temperature,
           headers: { "x-tightship-step": step, "x-tightship-work": work },
           ...dialect.settings({
-            effort: model.effort,
+            effort,
             outputLimit: Math.min(outputLimit, reservation.maxOutputTokens),
             cacheKey,
             searches: search !== undefined,

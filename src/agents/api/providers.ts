@@ -82,7 +82,7 @@ function findEndpoint(model: ModelId & { backend: "api" }, config: Config, env: 
 }
 
 /** An entry under `providers` with a built-in name moves that provider, which keeps its protocol. */
-function providerNamed(name: string, config: Config): Provider | undefined {
+export function providerNamed(name: string, config: Config): Provider | undefined {
   const builtIn = PROVIDERS.get(name);
   const configured = Object.hasOwn(config.providers, name) ? config.providers[name] : undefined;
   if (!configured) return builtIn;

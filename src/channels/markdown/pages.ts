@@ -84,8 +84,8 @@ export function workPages(store: Store, work: WorkView): Pages {
     );
     return { [`${SHARED}/goals/${work.id}/index.md`]: page };
   }
-  return work.kind === "request" && work.status !== "running"
-    ? { [`${SHARED}/requests/${work.id}/report.md`]: reportOf(work) }
+  return (work.kind === "request" || work.kind === "squad") && work.status !== "running"
+    ? { [`${SHARED}/${work.kind}s/${work.id}/report.md`]: reportOf(work) }
     : {};
 }
 

@@ -3,7 +3,7 @@ import { EFFORTS, INTERNAL_ROLES, type ModelClass, ROLES } from "../../workflow/
 import { listOf, positiveCount, seconds, section, text, variableName } from "../values.ts";
 
 /** A bare name becomes an argument of a CLI, so it cannot begin with a dash. */
-const modelId = z
+export const modelId = z
   .string()
   .trim()
   .regex(/^\w[\w.:@+/[\]-]*(?<!\/)$/, "must be a model id, such as gpt-5.5 or anthropic/claude-sonnet-4-6");

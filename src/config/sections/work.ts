@@ -25,6 +25,7 @@ export const limits = section("Bounds on one step.", {
   gate_seconds: seconds.default(900).describe("Time of one gate or set-up command."),
   command_seconds: seconds.default(600).describe("Time of one command that a model runs."),
   calls_per_step: positiveCount.default(200).describe("Model calls in one step."),
+  output_tokens: positiveCount.optional().meta({ unset: "by effort" }).describe("Output of one call on the API loop."),
   session_tokens: positiveCount.default(80_000).describe("Size past which a model session starts afresh."),
 });
 

@@ -32,7 +32,8 @@ export function parseLayer(options: { file: string; text: string; shape: Shape }
   refuseProblems(document.errors.slice(0, 1).map((error) => problemAt(error.pos[0], syntaxMessage(error))));
 
   const layer: Layer = { file, value: undefined, places: new Map(), problems: [] };
-  const report = (node: ParsedNode, message: string) => void layer.problems.push(problemAt(node.range[0], message));
+  const report = (node: ParsedNode, message: string, unknownKey?: Path) =>
+    void layer.problems.push({ ...problemAt(node.range[0], message), unknownKey });
   const stop = (node: ParsedNode, message: string) => refuseProblems([problemAt(node.range[0], message)]);
   let aliases = 0;
   let values = 0;
@@ -101,7 +102,7 @@ export function parseLayer(options: { file: string; text: string; shape: Shape }
     const entries = [...entriesOf(node, path)].map(([key, pair]) => [
       key,
       keys && !keys.includes(key)
-        ? report(pair.key, unknownKey(shape, parent, key))
+        ? report(pair.key, unknownKey(shape, parent, key), [...parent, key])
         : read(pair.value, shapeAt(single, [key]), [...parent, key], pair.key),
     ]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));

@@ -21,6 +21,7 @@ export function dialect(model: string): Dialect {
         providerOptions: { anthropic: { thinking: { type: "enabled", budgetTokens } } },
       };
     },
+    temperature: version >= 4.7 ? "never" : version >= 3.7 ? "without_reasoning" : undefined,
     breakpoint: { anthropic: { cacheControl: { type: "ephemeral" } } },
     cacheLifeMs: FIVE_MINUTES,
     bindsReasoning: bindsThinking(model, version),

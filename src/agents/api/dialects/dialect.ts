@@ -13,6 +13,8 @@ export interface Dialect {
     /** Whether the call has the provider's search tool. */
     searches: boolean;
   }): Pick<CallOptions, "maxOutputTokens" | "providerOptions">;
+  /** Where the model does not always take a temperature. */
+  temperature?: "without_reasoning" | "never";
   toolSettings?: { strict: boolean };
   /** The highest output limit that the model takes, where a higher one would be refused. */
   mostOutput?: number;

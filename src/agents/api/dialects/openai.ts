@@ -33,6 +33,8 @@ export function dialect(model: string): Dialect {
         } satisfies OpenAILanguageModelResponsesOptions,
       },
     }),
+    temperature:
+      levels.length === 0 ? undefined : levels.includes("none") && version < 6 ? "without_reasoning" : "never",
     // Strict mode, the default, would make every optional argument required.
     toolSettings: { strict: false },
     mostOutput: levels.length > 0 ? undefined : 16_384,

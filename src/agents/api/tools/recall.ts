@@ -9,7 +9,8 @@ export const recall = defineTool({
   page: FILE_PAGE,
   async run({ id, offset = 0 }, { step, conversation }) {
     const exchange = conversation.exchanges[Number(id.slice(1)) - 1];
-    const text = exchange && textNamed(id, exchange);
+    const { records = {} } = step.task;
+    const text = Object.hasOwn(records, id) ? records[id] : exchange && textNamed(id, exchange);
     if (text === undefined) throw new Error(`Nothing has the id ${id}. A stub gives its id, such as r12.`);
     if (offset >= text.length) throw new Error(`${id} has only ${text.length} characters.`);
     const end = offset + pageLength(step, FILE_PAGE);
