@@ -153,7 +153,10 @@ test("sprint stop ends the running steps and delivers nothing unreviewed, and re
 test("a later sprint builds on the earlier one and on the user's new commits, unless its branch is deleted", async () => {
   const project = await smallProject(followsRequirements);
   const run = async (text) => (await sprint(project, "--requirement", text, "--yes", "--wait")).json;
-  const files = ({ commit }) => git(project.repo, "ls-tree", "--name-only", commit).split("\n");
+  const files = ({ commit, reason }) => {
+    expect(reason).toContain("Finished 1 of 1 todos");
+    return git(project.repo, "ls-tree", "--name-only", commit).split("\n");
+  };
   const first = await run("One");
   commitFiles(project.repo, { "mine.txt": "mine\n" });
   const second = await run("Two");

@@ -40,10 +40,10 @@ export function writeFiles(dir: string, files: Files): void {
   }
 }
 
-/** Commits everything in the checkout, ignored files too, and returns the commit. */
+/** Commits everything in the checkout, ignored files too but no machine state, and returns the commit. */
 export function commitFiles(dir: string, files: Files, message = "Change files"): string {
   writeFiles(dir, files);
-  git(dir, "add", "--all", "--force");
+  git(dir, "add", "--all", "--force", "--", ".", ":(exclude,glob)**/.teams_runtime/**");
   git(dir, "commit", "--quiet", "--allow-empty", "--message", message);
   return git(dir, "rev-parse", "HEAD");
 }
