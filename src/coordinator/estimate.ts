@@ -37,8 +37,9 @@ export function admitJob(store: Store, work: Work, job: Job, config: Config): vo
 
 /** What lies ahead, if this job is the one that opens the work. */
 function outlineAhead(work: Work, { spec }: Job): Outline | undefined {
-  if (work.kind === "request" && spec.type === "baseline")
-    return { kind: "request", taskTokens: sizeOf(work.task).likely };
-  if (work.kind === "squad" && spec.type === "baseline") return squadOutline(work);
+  if (spec.type !== "baseline") return undefined;
+  if (work.kind === "request") return { kind: "request", taskTokens: sizeOf(work.task).likely };
+  if (work.kind === "sprint") return { kind: "sprint", todos: work.requirements.length || undefined };
+  if (work.kind === "squad") return squadOutline(work);
   return undefined;
 }

@@ -16,22 +16,24 @@ const SPLITS: Record<Estimate["kind"], string> = {
 
 /** Throws if even the low estimate is over the cap. With the work's `id`, the ways on are commands that resume it. */
 export function haltIfOverCap(estimate: Estimate, id?: string): void {
-  const { cap, low_usd, stance, kind, sizes } = estimate;
+  const { cap, low_usd } = estimate;
   if (!cap.halts) return;
-  const how = id === undefined ? "run it with" : `tightship resume ${id}`;
   const left = cap.left_usd < cap.usd ? `the ${formatUsd(cap.left_usd)} left of ` : "";
-  const enough = Math.ceil((cap.usd - cap.left_usd + Math.max(sizes.medium.cold_usd ?? 0, low_usd * 3)) * 100) / 100;
-  throw new CapHalt(
-    "cap",
-    [
-      `Halted before spending: the low estimate of ${formatUsd(low_usd)} is over ${left}the ${cap.scope} cap of ${formatUsd(cap.usd)}. Three ways on:`,
-      `  1. Widen the cap: ${how} --cap ${enough}`,
-      stance === "frugal"
-        ? `  2. Change the stance: frugal is already the cheapest, so name a cheaper model: ${how} --model ID`
-        : `  2. Change the stance: ${how} --stance frugal`,
-      `  3. Split the work: ${SPLITS[kind]}.`,
-    ].join("\n"),
-  );
+  const why = `Halted before spending: the low estimate of ${formatUsd(low_usd)} is over ${left}the ${cap.scope} cap of ${formatUsd(cap.usd)}.`;
+  throw new CapHalt("cap", [`${why} Three ways on:`, ...waysOn(estimate, id)].join("\n  "));
+}
+
+export function waysOn({ cap, low_usd, stance, kind, sizes }: Estimate, id?: string): string[] {
+  const how = id === undefined ? "run it with" : `tightship resume ${id}`;
+  // The last call must be reserved on top of what the others cost.
+  const enough = Math.ceil((cap.usd - cap.left_usd + (sizes.medium.cold_usd ?? 0) + low_usd) * 100) / 100;
+  return [
+    `1. Widen the cap: ${how} --cap ${enough}`,
+    stance === "frugal"
+      ? `2. Change the stance or the model. Frugal is already the cheapest stance, so: ${how} --model ID`
+      : `2. Change the stance: ${how} --stance frugal`,
+    `3. Split the work: ${SPLITS[kind]}.`,
+  ];
 }
 
 /** One line for a plan, a receipt or a closeout. */

@@ -17,7 +17,7 @@ const USUAL: Record<Seat, Pick<Load, "prefix" | "output" | "results"> & { calls:
   research: { calls: [3, 8, 16], prefix: 1_000, output: 200, results: 1_200 },
   planner: { calls: [3, 8, 16], prefix: 1_500, output: 300, results: 1_200 },
   advisor: { calls: [2, 5, 10], prefix: 1_000, output: 250, results: 1_200 },
-  developer: { calls: [8, 25, 60], prefix: 1_500, output: 250, results: 700 },
+  developer: { calls: [8, 25, 60], prefix: 1_500, output: 270, results: 550 },
   review: { calls: [2, 4, 8], prefix: 1_200, output: 250, results: 1_000 },
   qa: { calls: [2, 5, 10], prefix: 1_200, output: 250, results: 600 },
   lens: { calls: [1, 2, 4], prefix: 800, output: 600, results: 1_200 },
