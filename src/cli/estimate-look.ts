@@ -1,5 +1,5 @@
 import { cliLogin } from "../agents/cli/probe.ts";
-import { withOptions } from "../config/with-options.ts";
+import { envWithOptions, withOptions } from "../config/with-options.ts";
 import { dayOf } from "../coordinator/clock.ts";
 import { loadSettings } from "../coordinator/settings.ts";
 import { findModels } from "../coordinator/terms.ts";
@@ -13,7 +13,7 @@ import { chargedToDay } from "../store/ledger.ts";
 import { type EstimateView, viewEstimate } from "../ui/estimate-view.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { STANCES, type Stance } from "../workflow/vocabulary.ts";
-import type { OutlineSource } from "./estimate-outlines.ts";
+import type { Subject } from "./estimate-outlines.ts";
 import type { Invocation } from "./invocation.ts";
 import { look } from "./look.ts";
 
@@ -22,28 +22,30 @@ const ASSUMED_FAMILY = "anthropic";
 /** Estimates on the models that a run would find now. With no login and no key, it assumes a family. */
 export async function lookAhead(
   invocation: Invocation,
-  outlineOf: OutlineSource,
-  { options, family: asked }: { options: RunOptions; family: string | undefined },
+  subject: Subject,
+  flags: { options: RunOptions; family: string | undefined },
 ): Promise<EstimateView> {
-  const { config: stored, env } = await loadSettings(invocation.workspace, invocation.env);
-  const config = withOptions(stored, options);
+  const settings = await loadSettings(invocation.workspace, invocation.env);
+  const { outline: outlineOf, options = flags.options, family: preferred } = subject(settings, flags.options);
+  const [config, env] = [withOptions(settings.config, options), envWithOptions(settings.env, options)];
+  const asked = flags.family;
   const { model } = options;
   if (asked && !needsFamily({ config, model })) {
     throw new UsageError("--family has no role to fill, since --model or the config names every model. Leave it out.");
   }
   const found = asked
     ? { family: asked }
-    : await findModels(config, env, { model }).catch((error) => {
+    : await findModels(config, env, { model, family: preferred }).catch((error) => {
         if (!(error instanceof UsageError)) throw error;
       });
-  const family = found ? found.family : ASSUMED_FAMILY;
+  const family = found ? found.family : (preferred ?? ASSUMED_FAMILY);
   const logins = await Promise.all(CLIS.map((cli) => cliLogin(cli, env)));
   const subscriptions = CLIS.filter((_, index) => logins[index] === "subscription");
 
   return look(invocation, (store) => {
     const history = pastSteps(store);
     const at = (stance: Stance) => {
-      const outline = outlineOf({ store, config, stance });
+      const outline = outlineOf(store, stance);
       const cap = capFor(outline.kind, config, options.cap);
       return estimateWork(outline, { lineup: { config, stance, model, family }, cap, subscriptions, history });
     };

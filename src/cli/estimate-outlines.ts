@@ -1,56 +1,74 @@
-import type { Config } from "../config/schema.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { PROJECT_FILES, readPrompt, realProject } from "../config/squad/files.ts";
 import { sizeOf } from "../context/tokens.ts";
+import type { Settings } from "../coordinator/settings.ts";
+import { squadOutline } from "../coordinator/squad-outline.ts";
+import { readProjectSettings } from "../coordinator/squad-project.ts";
 import type { Outline } from "../cost/estimate-outline.ts";
 import { UsageError } from "../errors.ts";
-import { personaFor } from "../roles/personas.ts";
 import { listItems, READY } from "../store/backlog.ts";
 import type { Store } from "../store/database.ts";
+import type { RunOptions } from "../workflow/run-options.ts";
+import { MAX_ROUNDS } from "../workflow/squad/profile.ts";
 import type { Stance } from "../workflow/vocabulary.ts";
 
-/** What the command line says of the work. It is asked once for each stance, since lenses' tools depend on that. */
-export type OutlineSource = (context: { store: Store; config: Config; stance: Stance }) => Outline;
+/** Reads what the command line says of the work. */
+export type Subject = (
+  settings: Settings,
+  options: RunOptions,
+) => {
+  /** Asked once for each stance, since the tools of a lens depend on that. */
+  outline(store: Store, stance: Stance): Outline;
+  /** Where the work's own files have a say in its models. */
+  options?: RunOptions;
+  family?: string;
+};
 
-const MOST = 1_000;
+const MAX_TODOS = 1_000;
 
-function bounded(flag: string, value: number): number {
-  if (value > MOST) throw new UsageError(`${flag} is at most ${MOST}.`);
+function atMost(most: number, flag: string, value: number): number {
+  if (value > most) throw new UsageError(`${flag} is at most ${most}.`);
   return value;
 }
 
-export function requestOutline(task: string): OutlineSource {
+export function request(task: string): Subject {
   const taskTokens = sizeOf(task).likely;
-  return () => ({ kind: "request", taskTokens });
+  return () => ({ outline: () => ({ kind: "request", taskTokens }) });
 }
 
-export function sprintOutline({ todos }: { todos?: number }): OutlineSource {
-  return ({ store, config }) => ({
-    kind: "sprint",
-    todos: bounded("--todos", todos ?? (listItems(store, READY, config.sprint.max_items).length || 5)),
+export function sprint({ todos }: { todos?: number }): Subject {
+  return ({ config }) => ({
+    outline(store) {
+      const ready = listItems(store, READY, config.sprint.max_items).length;
+      return { kind: "sprint", todos: todos ? atMost(MAX_TODOS, "--todos", todos) : ready || undefined };
+    },
   });
 }
 
-export function reviewOutline({ tokens }: { tokens?: number }): OutlineSource {
-  return ({ stance }) => {
-    const tools = stance === "frugal" ? [] : ["list", "read", "search"];
-    return {
-      kind: "review",
-      diffTokens: tokens,
-      lenses: [
-        ...["correctness", "security", "coverage"].map((name) => ({ name, tools })),
-        { name: "description", class: "trivial", tools: [], inputTokens: 500 },
-      ],
-    };
-  };
-}
-
-export function squadOutline({ rounds = 3 }: { rounds?: number }): OutlineSource {
+export function review({ tokens }: { tokens?: number }): Subject {
   return () => ({
-    kind: "squad",
-    rounds: bounded("--rounds", rounds),
-    agents: [
-      { type: "pm", seat: "planner", role: "planner", tools: personaFor("planner_draft").tools },
-      { type: "engineer", seat: "developer", role: "developer", tools: personaFor("developer_build").tools },
-      { type: "architect", seat: "review", role: "architect", tools: personaFor("architect_review").tools },
-    ],
+    outline(_store, stance) {
+      const tools = stance === "frugal" ? [] : ["list", "read", "search"];
+      return {
+        kind: "review",
+        diffTokens: tokens,
+        lenses: [
+          ...["correctness", "security", "coverage"].map((name) => ({ name, tools })),
+          { name: "description", class: "trivial", tools: [], inputTokens: 500 },
+        ],
+      };
+    },
   });
+}
+
+/** The prompt may still be unwritten. */
+export function squad(flags: { project: string; profile?: string; rounds?: number }): Subject {
+  return (settings, options) => {
+    const project = realProject(flags.project);
+    const read = readProjectSettings({ ...flags, project, options }, settings);
+    const prompt = existsSync(join(project, PROJECT_FILES.prompt)) ? readPrompt(project) : "";
+    const outline = squadOutline({ ...read, prompt, rounds: atMost(MAX_ROUNDS, "--rounds", read.rounds) });
+    return { outline: () => outline, options: read.options, family: read.family };
+  };
 }

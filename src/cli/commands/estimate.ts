@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { FAMILIES } from "../../cost/families.ts";
-import type { OutlineSource } from "../estimate-outlines.ts";
+import type { Subject } from "../estimate-outlines.ts";
 import { examples, invocationOf } from "../invocation.ts";
 import { readTextArgument } from "../read-text-argument.ts";
 import { count, oneOf, runOptionsOf, withCostFlags } from "../work-flags.ts";
@@ -25,20 +25,22 @@ export function addEstimate(program: Command): void {
     .argument("[task...]", "what you want done, or - to read it from standard input")
     .action(async (words: string[], _flags, command: Command) => {
       const task = words.length > 0 ? await readTextArgument(words.join(" ")) : "";
-      await run(command, (outlines) => outlines.requestOutline(task));
+      await run(command, (outlines) => outlines.request(task));
     });
   kind("sprint", "a sprint, from its research to its last todo")
     .option("--todos <n>", "how many todos (default: the backlog's ready items, or 5)", count)
-    .action((flags, command: Command) => run(command, (outlines) => outlines.sprintOutline(flags)));
+    .action((flags, command: Command) => run(command, (outlines) => outlines.sprint(flags)));
   kind("review", "the review panel")
     .option("--tokens <n>", "the size of the diff (default: 1,000, 5,000 and 50,000)", count)
-    .action((flags, command: Command) => run(command, (outlines) => outlines.reviewOutline(flags)));
+    .action((flags, command: Command) => run(command, (outlines) => outlines.review(flags)));
   kind("squad", "a squad's rounds")
-    .option("--rounds <n>", "the most rounds", count)
-    .action((flags, command: Command) => run(command, (outlines) => outlines.squadOutline(flags)));
+    .option("--project <dir>", "the folder that holds prompt.txt and any profiles", ".")
+    .option("--profile <name>", "the team (default: the project's only profile, or else mvp-team)")
+    .option("--rounds <n>", "the most rounds (default: the profile's)", count)
+    .action((flags, command: Command) => run(command, (outlines) => outlines.squad(flags)));
 }
 
-async function run(command: Command, choose: (outlines: Outlines) => OutlineSource): Promise<void> {
+async function run(command: Command, choose: (outlines: Outlines) => Subject): Promise<void> {
   const invocation = invocationOf(command);
   const { family, mermaid } = command.opts<{ family?: string; mermaid?: boolean }>();
   const [outlines, { lookAhead }, { estimateText }] = await Promise.all([
