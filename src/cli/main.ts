@@ -10,10 +10,12 @@ import { addDaemon } from "./commands/daemon.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDo } from "./commands/do.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addEstimate } from "./commands/estimate.ts";
 import { addExecute } from "./commands/execute.ts";
 import { addGoal } from "./commands/goal.ts";
 import { addInit } from "./commands/init.ts";
 import { addList } from "./commands/list.ts";
+import { addMetrics } from "./commands/metrics.ts";
 import { addReply } from "./commands/reply.ts";
 import { addResume } from "./commands/resume.ts";
 import { addShow } from "./commands/show.ts";
@@ -28,7 +30,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Planned work:": [addBacklog, addSprint, addGoal, addExecute],
   "From a prompt:": [addSquad],
   "The daemon:": [addDaemon],
-  "Looking:": [addStatus, addList, addShow, addWatch],
+  "Looking:": [addStatus, addList, addShow, addWatch, addMetrics, addEstimate],
 };
 
 const program = new Command("tightship")

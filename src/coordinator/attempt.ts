@@ -34,7 +34,7 @@ export async function attempt(
   const work = assignment.work();
   const config = withOptions(settings.config, work.options);
   admitJob(store, work, job, config);
-  const agent = castJob(store, work, job, config);
+  const agent = castJob(runtime, work, job, config);
   const todo = Number(job.lane) || null;
   const name = jobName(job.spec);
   const row = { id: job.id, work: work.id, todo, name, role: agent?.role ?? null, model: agent?.model.id ?? null };

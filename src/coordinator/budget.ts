@@ -28,6 +28,7 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
   const { store, clock } = runtime;
   const { config, job, session, todo, step, role } = account;
   const work = account.work().id;
+  const telemetry = config.telemetry.enabled;
   const open = new Map<number, { model: Model; since: number }>();
   const invoked = new Set<string>();
 
@@ -63,7 +64,8 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
     const price = priceOf(model, size.input);
     const worst = worstCase(price, size.input, size.feeUsd);
     return reserveCall(store, {
-      ...{ key: size.key, at: clock.now(), day: today(), work, job, session, todo, step, role, purpose, tools, price },
+      ...{ key: size.key, at: clock.now(), day: today(), work, job, session, todo, step, role, purpose, price },
+      tools: telemetry ? tools : [],
       ...{ model: model.id, backend: model.backend, class: model.class, effort: model.effort },
       subscription: onSubscription(model),
       usd: worst.inputPrice + worst.outputPrice * size.output,
@@ -71,13 +73,16 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
     });
   }
 
-  function close(id: number, model: Model, outcome: CallOutcome, ms: number): void {
+  function close(id: number, model: Model, outcome: CallOutcome, took: number): void {
+    // Work that no dollar cap bounds is bounded by time, so its time is kept even without telemetry.
+    const ms = telemetry || onSubscription(model) || !isPriced(model, config) ? took : null;
     if (outcome.kind !== "measured") settleCall(store, id, { status: outcome.kind, ms });
     else {
       const { usage, toolsCalled, feeUsd = 0 } = outcome;
       const price = priceOf(model, inputTokens(usage));
       const usd = !price ? null : "perInvocation" in price ? price.perInvocation : costOf(usage, price) + feeUsd;
-      settleCall(store, id, { status: "measured", ms, usage, price, usd, toolsCalled });
+      const detail = telemetry ? { ...usage, tools: toolsCalled.join(",") } : undefined;
+      settleCall(store, id, { status: "measured", ms, price, usd, tokens: inputTokens(usage) + usage.output, detail });
     }
     if (outcome.kind !== "rejected") invoked.add(model.id);
   }

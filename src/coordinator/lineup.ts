@@ -1,17 +1,19 @@
 import type { Config } from "../config/schema.ts";
-import { type Cap, capFor } from "../cost/caps.ts";
+import { type Cap, capCounts, capFor } from "../cost/caps.ts";
 import { castingOf, chooseModel, escalates, type Lineup, summarizerFor } from "../cost/choose-model.ts";
 import { escalationCost } from "../cost/escalation.ts";
 import type { Model } from "../cost/model.ts";
 import { ratesFor } from "../cost/prices.ts";
 import type { JobOrder } from "../steps/order.ts";
-import type { Store } from "../store/database.ts";
-import { chargedToWork } from "../store/ledger.ts";
+import { findJob } from "../store/jobs.ts";
+import { type Charged, chargedToDay, chargedToWork, spendOf } from "../store/ledger.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { Job } from "../workflow/job.ts";
 import { capScopeOf, type Work } from "../workflow/machines.ts";
 import { STEP_ROLES } from "../workflow/vocabulary.ts";
 import type { Terms } from "../workflow/work.ts";
+import { dayOf } from "./clock.ts";
+import type { Runtime } from "./runtime.ts";
 
 export function lineupOf(terms: Pick<Terms, "options" | "policy" | "family">, config: Config): Lineup {
   return { config, stance: terms.policy.stance, model: terms.options.model, family: terms.family };
@@ -23,7 +25,7 @@ export function capOf(work: Work, config: Config): Cap {
 
 /** The model and session of a job that calls a model. */
 export function castJob(
-  store: Store,
+  runtime: Runtime,
   work: Work,
   job: Job,
   config: Config,
@@ -34,7 +36,7 @@ export function castJob(
   const casting = { ...castingOf(spec.step), risk: spec.risk };
   const building = casting.seat === "developer";
   const stronger = building && escalates(spec.failedAttempts) && chooseModel(lineup, { ...casting, escalated: true });
-  const model = stronger && canAfford(store, work, job, stronger, config) ? stronger : chooseModel(lineup, casting);
+  const model = stronger && movesUp(runtime, work, job, stronger, config) ? stronger : chooseModel(lineup, casting);
   if (!model) throw new JobError("setup", `No model is set for ${spec.step}. Name one with --model.`);
   return {
     model,
@@ -45,10 +47,16 @@ export function castJob(
   };
 }
 
-/** The job's own calls are left out, so that a step that is resumed stays on the model that it began with. */
-function canAfford(store: Store, work: Work, job: Job, model: Model, config: Config): boolean {
-  const cap = capOf(work, config);
-  const rates = ratesFor(model, config);
-  const { usd } = chargedToWork(store, work.id, { withSubscription: cap.explicit, exceptJob: job.id });
-  return !rates || usd.settled + escalationCost(rates) <= cap.usd;
+/** A step that is resumed stays on the model that it began with, since another could not continue its session. */
+function movesUp({ store, clock }: Runtime, work: Work, job: Job, stronger: Model, config: Config): boolean {
+  if (spendOf(store, { work: work.id, job: job.id }).calls > 0) return findJob(store, job.id)?.model === stronger.id;
+  const rates = ratesFor(stronger, config);
+  if (!rates) return true;
+  const [own, day] = [capOf(work, config), capFor("day", config)];
+  const holds = (cap: Cap, { settled }: Charged) =>
+    !capCounts(cap, work.subscriptions.includes(stronger.backend)) || settled + escalationCost(rates) <= cap.usd;
+  return (
+    holds(own, chargedToWork(store, work.id, { withSubscription: own.explicit }).usd) &&
+    holds(day, chargedToDay(store, dayOf(clock.now(), config.sprint.timezone), day.explicit))
+  );
 }

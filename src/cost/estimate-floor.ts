@@ -29,7 +29,7 @@ export function lowEstimate(steps: readonly (OutlinedStep & { model: Model })[],
     // The API loop makes no call that it cannot reserve.
     const { inputPrice, outputPrice } = worstCase(rates, LEAST.input + certain.tokens);
     const output = Math.min(
-      certain.maxOutputTokens ?? MIN_OUTPUT_TOKENS,
+      certain.maxOutputTokens ?? config.limits.output_tokens ?? MIN_OUTPUT_TOKENS,
       MIN_OUTPUT_TOKENS,
       contextWindow(model, config) / 4,
     );

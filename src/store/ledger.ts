@@ -29,10 +29,19 @@ export interface NewCall {
   tokens: number;
 }
 
-export type Settlement = { ms: number } & (
-  | { status: "measured"; usage: Usage; price: Price | undefined; usd: number | null; toolsCalled: readonly string[] }
+export type Settlement = { ms: number | null } & (
+  | {
+      status: "measured";
+      price: Price | undefined;
+      usd: number | null;
+      tokens: number;
+      /** What only metrics and estimates read, which is absent when telemetry is off. */
+      detail?: Usage & { tools: string };
+    }
   | { status: "rejected" | "unmeasured" }
 );
+
+const NO_DETAIL = { input: null, cacheRead: null, cacheWrite: null, output: null, reasoning: null, tools: null };
 
 /** Returns the row's id, or undefined if a call with this key is already in the ledger. */
 export function reserveCall(store: Store, call: NewCall): number | undefined {
@@ -50,12 +59,12 @@ export function settleCall(store: Store, id: number, settlement: Settlement): vo
   const { status, ms } = settlement;
   const where = "WHERE id = @id AND status = 'reserved'";
   if (settlement.status === "measured") {
-    const { usage, usd, price, toolsCalled } = settlement;
+    const { usd, price, tokens, detail = NO_DETAIL } = settlement;
     store.run(
       `UPDATE ledger SET status = 'measured', ms = @ms, usd = @usd, price = @price, tools_called = @tools,
          input = @input, cache_read = @cacheRead, cache_write = @cacheWrite, output = @output, reasoning = @reasoning,
-         charged_usd = coalesce(@usd, 0), charged_tokens = @input + @cacheRead + @cacheWrite + @output ${where}`,
-      { id, ms, usd, ...usage, price: priceText(price), tools: toolsCalled.join(",") },
+         charged_usd = coalesce(@usd, 0), charged_tokens = @tokens ${where}`,
+      { id, ms, usd, tokens, ...detail, price: priceText(price) },
     );
   } else {
     const released = status === "rejected" ? ", usd = 0, charged_usd = 0, charged_tokens = 0" : "";
@@ -80,19 +89,19 @@ export interface Charged {
   reserved: number;
 }
 
-/** What counts against one piece of work's bounds. `exceptJob` leaves one job's calls out. */
+/** What counts against one piece of work's bounds. */
 export function chargedToWork(
   store: Store,
   work: string,
-  options: { withSubscription: boolean; exceptJob?: string },
+  options: { withSubscription: boolean },
 ): { usd: Charged; tokens: Charged; ms: number } {
   // A call that no dollar cap bounds is bounded by tokens and time instead.
   const rows = store.all<{ reserved: number; usd: number; tokens: number; ms: number }>(
     `SELECT status = 'reserved' AS reserved, total(charged_usd) FILTER (WHERE NOT uncapped) AS usd,
        total(charged_tokens) FILTER (WHERE uncapped) AS tokens, total(ms) FILTER (WHERE uncapped) AS ms
-     FROM (SELECT *, price IS NULL OR (subscription AND NOT @all) AS uncapped FROM ledger WHERE work = @work AND job != @except)
+     FROM (SELECT *, price IS NULL OR (subscription AND NOT @all) AS uncapped FROM ledger WHERE work = @work)
      GROUP BY 1`,
-    { work, all: Number(options.withSubscription), except: options.exceptJob ?? "" },
+    { work, all: Number(options.withSubscription) },
   );
   const settled = rows.find((row) => !row.reserved);
   const reserved = rows.find((row) => row.reserved);

@@ -32,7 +32,7 @@ export function estimateText(view: EstimateView): string {
   const stanceRows = view.stances.map((row) => [
     `${row.stance}${row.stance === view.stance ? " *" : ""}`,
     ...SIZES.map((size) => usd(row[size].cold_usd)),
-    row.fits.at(-1) ?? "none",
+    row.fits ? (row.fits.at(-1) ?? "none") : "-",
   ]);
   return plain(
     [

@@ -31,7 +31,7 @@ export function viewEstimate(
       small: dollars(sizes.small),
       medium: dollars(sizes.medium),
       large: dollars(sizes.large),
-      fits: cap.fits,
+      fits: cap.applies ? cap.fits : null,
     })),
     cap: { ...estimate.cap, ways_on: estimate.cap.halts ? waysOn(estimate) : [] },
     day_cap: context.day,

@@ -40,7 +40,10 @@ type TokenRates = Extract<z.output<typeof rateCard>, { input_per_million_usd: nu
 type RateCard = Omit<TokenRates, "per_invocation_usd"> | { per_invocation_usd: number };
 
 export const telemetry = section("Measurement of model calls.", {
-  enabled: z.boolean().default(true).describe("Whether telemetry is collected."),
+  enabled: z
+    .boolean()
+    .default(true)
+    .describe("When off, the ledger keeps only what caps need: no tokens by kind, latency or tool names."),
   rate_cards: z
     .record(text, rateCard as z.ZodType<RateCard>)
     .default({})
