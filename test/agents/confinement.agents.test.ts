@@ -74,7 +74,9 @@ describe.each(Object.entries(DIALECTS))("%s", (cli, { shell, read, write, submit
   it("lets a command use git, its own loopback server and what the owner lists, but not the machine's network", async () => {
     const visits = [];
     const url = await listen(createServer((request, response) => response.end(String(visits.push(request.url)))));
-    const config = { sandbox: { env: ["SERVICE_TOKEN"], read: ["~/fixtures"] } };
+    const config = {
+      sandbox: { env: ["SERVICE_TOKEN"], read: ["~/fixtures"], hosts: ["*.example.org", "example.com:443"] },
+    };
     const session = await cliSession(cli, { files: { "network.mjs": NETWORK_CHECK, "package.json": "{}" }, config });
     writeFiles(session.env.HOME, { "fixtures/data.txt": "listed file\n" });
     session.env.SERVICE_TOKEN = "listed variable";

@@ -50,8 +50,6 @@ describe.each(Object.entries(DIALECTS))("%s", (cli, { shell, write, submit }) =>
     expect(calls.at(-1).text).toMatch(/Fix it\..*b\.txt.*interrupted/s);
     expect(session.ledger().map(({ kind, usage }) => usage ?? kind)).toEqual([
       calls[0].usage,
-      // Anthropic states a call's input as the response begins, and claude adds that to its totals.
-      ...(cli === "claude" ? [{ ...calls[1].usage, output: expect.any(Number) }] : []),
       ...["unmeasured", "unmeasured"],
       ...[calls[3].usage, calls[4].usage],
     ]);

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { tool } from "../../src/scripted/by-step.ts";
 import { acceptor } from "../../src/steps/accept.ts";
 import { planSchema } from "../../src/workflow/results.ts";
 import { DIALECTS } from "./dialects.ts";
@@ -112,6 +113,18 @@ describe.each(Object.entries(DIALECTS))("%s", (cli, { shell, read, edit, write, 
     expect(text).toContain("/help --version\n@@ -1 +1 @@ é ana@example.com `@types/node` ");
     expect(text).not.toContain("not asked for");
   });
+});
+
+it.each([
+  ["claude", "WebSearch"],
+  ["gemini", "google_web_search"],
+])("bills the call that %s makes on the side for a search", async (cli, name) => {
+  const answers = [tool(name, { query: "minimist advisory" }), { text: "Found it." }, DIALECTS[cli].submit()];
+  const session = await cliSession(cli, { answers });
+  await session.run({ step: "research_initial", tools: ["web_search"] });
+  expect(session.activity).toContainEqual({ type: "tool", tool: "web_search", target: "minimist advisory" });
+  expect(session.ledger()).toHaveLength(3);
+  expect(session.billed()).toEqual(session.served());
 });
 
 it("briefs a CLI in full when it takes a session over from another", async () => {

@@ -9,6 +9,8 @@ import { headerLines } from "./headers.ts";
 import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
 import { inside, outermost, reachOf } from "./reach.ts";
 import { writeScratch } from "./scratch.ts";
+import { shellWord } from "./shell-word.ts";
+import { splitEnv } from "./split-env.ts";
 import { toolsFor } from "./tools.ts";
 
 const SWITCHES = {
@@ -63,13 +65,19 @@ async function launch(run: Run): Promise<Launch> {
       BASH_MAX_TIMEOUT_MS: commandMs,
       CLAUDE_CODE_MAX_OUTPUT_TOKENS: task.maxOutputTokens?.toString(),
       CLAUDE_CODE_TMPDIR: temp,
-      // Read before each command, which keeps the key from it where there is no sandbox to do that.
-      CLAUDE_ENV_FILE: await writeScratch(host, "env.sh", `unset ${credentials.join(" ")}\n`),
+      CLAUDE_ENV_FILE: await writeScratch(host, "env.sh", commandPrelude(run, credentials)),
       DISABLE_PROMPT_CACHING: host.config.prompt_cache ? undefined : "1",
       MAX_THINKING_TOKENS: effort === "none" ? "0" : undefined,
     },
     input,
   };
+}
+
+/** claude runs this before each command. It keeps the key from the command where there is no sandbox to do that. */
+function commandPrelude({ host }: Run, credentials: string[]): string {
+  const variables = Object.entries(splitEnv(host.shell).commandsOnly);
+  const exports = variables.map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
+  return `${exports.join("")}unset ${credentials.join(" ")}\n`;
 }
 
 function sandboxSettings(run: Run, credentials: string[]) {

@@ -12,6 +12,7 @@ import { ourHeaders } from "./headers.ts";
 import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
 import { inside, outermost, reachOf } from "./reach.ts";
 import { writeScratch } from "./scratch.ts";
+import { splitEnv } from "./split-env.ts";
 import { usesFiles } from "./tools.ts";
 
 const FEATURES_OFF = words(`
@@ -60,6 +61,7 @@ async function launch(run: Run): Promise<Launch> {
     shell_environment_policy: {
       inherit: "all",
       ignore_default_excludes: true,
+      set: splitEnv(host.shell).commandsOnly,
       include_only: [...Object.keys(host.shell.env), "TMPDIR", "SHLVL"],
     },
   };
@@ -111,7 +113,9 @@ function sandboxSettings(run: Run) {
     ...each("write", writable),
     ...each("deny", outermost(denied)),
   };
+  // codex cannot allow a host on one port only.
+  const hosts = run.host.config.sandbox.hosts.filter((host) => !host.includes(":"));
   // With the network off altogether, a test could not listen on loopback.
-  const network = { enabled: true, allow_local_binding: true, domains: each("allow", run.host.config.sandbox.hosts) };
+  const network = { enabled: true, allow_local_binding: true, domains: each("allow", hosts) };
   return { default_permissions: "tightship", permissions: { tightship: { filesystem, network } } };
 }

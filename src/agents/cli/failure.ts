@@ -23,15 +23,15 @@ const REJECTED = /invalid_request_error|model.*(not found|does not exist|not sup
 export function cliFailure(o: {
   cli: Cli;
   model: string;
-  ending: Exit;
+  exit: Exit;
   failed: { message: string; status?: number } | undefined;
 }): { error: JobError; refused: boolean } {
-  const { cli, model, ending, failed } = o;
-  const text = stripVTControlCharacters(failed?.message ?? ending.stderr.replace(NOISE, "").slice(-1000));
-  const status = failed?.status ?? Number((STATUS.exec(text) ?? DUMPED_STATUS.exec(ending.stderr))?.[1] ?? 0);
-  const cause = causeOf(text, status, ending.started);
+  const { cli, model, exit, failed } = o;
+  const text = stripVTControlCharacters(failed?.message ?? exit.stderr.replace(NOISE, "").slice(-1000));
+  const status = failed?.status ?? Number((STATUS.exec(text) ?? DUMPED_STATUS.exec(exit.stderr))?.[1] ?? 0);
+  const cause = causeOf(text, status, exit.started);
 
-  const words = ending.secrets
+  const words = exit.secrets
     .reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text)
     .replace(/\b(sk-|AIza)[\w*.-]{8,}/g, "[key]")
     .replace(/\s+/g, " ")

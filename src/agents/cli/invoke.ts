@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type FailureCause, JobError } from "../../workflow/failure.ts";
+import type { FailureCause } from "../../workflow/failure.ts";
 import type { CallFacts } from "../agent.ts";
 import type { Adapter, Run } from "./adapter.ts";
 import { cliFailure } from "./failure.ts";
@@ -44,7 +44,7 @@ export async function invoke(o: Invocation): Promise<void> {
   let handled = Promise.resolve();
 
   await append({ cli: "run", id, job: task.job, terms: o.terms, resumes: resume !== undefined });
-  const ending = await runProcess(adapter, {
+  const { exit, thrown } = await runProcess(adapter, {
     ...o,
     signal: AbortSignal.any([host.signal, stopper.signal]),
     onEvent(event) {
@@ -55,15 +55,21 @@ export async function invoke(o: Invocation): Promise<void> {
           stop(error);
         });
     },
-  }).catch((error: unknown) => ({ error, refused: false }));
+  }).then(
+    (exit) => ({ exit, thrown: undefined }),
+    (thrown: unknown) => ({ exit: undefined, thrown }),
+  );
   await handled;
 
   const { answer, failed } = seen;
-  const failure = "error" in ending ? ending : cliFailure({ cli: adapter.cli, model: task.model.id, ending, failed });
+  const failure = exit && cliFailure({ cli: adapter.cli, model: task.model.id, exit, failed });
   try {
-    const measured = (await meter.recordRest(seen.totals?.models ?? {})) || seen.calls > 0;
-    if (!answer && failure.refused) await meter.recordWithout("rejected");
-    else if (answer ? !measured : seen.calling || failed) await meter.recordWithout("unmeasured");
+    const refused = !answer && exit?.started && failure?.refused;
+    const brokenOff = !answer && !refused && (seen.calling || (exit?.started && failed));
+    // For a call that broke off, claude's totals hold a guess.
+    const hadRest = !brokenOff && (await meter.recordRest(seen.totals?.models ?? {}));
+    if (refused) await meter.recordWithout("rejected");
+    if (brokenOff || (answer && seen.calls === 0 && !hadRest)) await meter.recordWithout("unmeasured");
     await files.keepNow();
     if (faults.length > 0) throw faults[0];
     await append({ cli: "end" }, ...(answer ? [{ cli: "answer", submitted: answer.submitted } as const] : []));
@@ -71,7 +77,7 @@ export async function invoke(o: Invocation): Promise<void> {
     host.signal.throwIfAborted();
   }
   if (answer) return;
-  if (!(failure.error instanceof JobError) || failure === ending) throw failure.error;
+  if (!failure) throw thrown;
 
   const { cause } = failure.error.failure;
   const neverResumed = resume !== undefined && seen.calls === 0 && SESSION_FAULTS.includes(cause);

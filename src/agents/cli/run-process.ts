@@ -7,6 +7,7 @@ import { JobError } from "../../workflow/failure.ts";
 import type { Adapter, Run } from "./adapter.ts";
 import type { CliEvent } from "./events.ts";
 import { followLog } from "./follow-log.ts";
+import { splitEnv } from "./split-env.ts";
 
 /** Neither codex nor gemini says when it has logged a call, and a cap should stop it during that call's tools. */
 const LOG_INTERVAL_MS = 50;
@@ -85,7 +86,7 @@ export async function runProcess(
       ...launch,
       file: adapter.cli,
       cwd,
-      env: { ...host.shell.env, ...pick(host.env, PROXY_VARIABLES), TMPDIR: temp, ...launch.env },
+      env: { ...splitEnv(host.shell).shared, ...pick(host.env, PROXY_VARIABLES), TMPDIR: temp, ...launch.env },
       idleMs: Math.max(START_MS, toolMs),
       signal,
       onLine,

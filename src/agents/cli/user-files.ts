@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Env } from "../../config/env.ts";
 import { readText } from "../../config/read-text.ts";
 import { messageOf } from "../../errors.ts";
@@ -11,10 +12,15 @@ export function readUserFile<Content>(file: string, parse: (text: string) => Con
   try {
     return parse(text?.trim() ? text : empty);
   } catch (error) {
-    // JSON.parse quotes the text, which may be a token.
-    const why = error instanceof SyntaxError ? "It is not valid JSON." : messageOf(error);
-    throw new JobError("setup", `Cannot read ${file}. ${why}`);
+    throw new JobError("setup", `Cannot read ${file}. ${problemOf(error)}`);
   }
+}
+
+function problemOf(error: unknown): string {
+  // JSON.parse quotes the text, which may be a token.
+  if (error instanceof SyntaxError) return "It is not valid JSON.";
+  if (!(error instanceof z.ZodError)) return messageOf(error);
+  return error.issues.map(({ path, message }) => `${path.join(".")}: ${message}.`).join(" ");
 }
 
 /** The variables that are set and have a name of this form. */

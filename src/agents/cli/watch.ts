@@ -6,6 +6,7 @@ import { type createMeter, totalTokens } from "./meter.ts";
 import type { Entry } from "./session.ts";
 import { CHANGE_FILES } from "./tools.ts";
 
+const MODEL_OUTPUT: CliEvent["type"][] = ["responding", "text", "tool", "usage"];
 const REPEATS = { within: 20, stop: 5 };
 
 type Event<Type> = Extract<CliEvent, { type: Type }>;
@@ -37,6 +38,7 @@ export function watch(o: {
   const seen: Seen = { calls: 0, calling: false };
   const open = new Map<string, Event<"tool">>();
   let toolsCalled: string[] = [];
+  let responded = false;
   let recent: string[] = [];
 
   async function bill(call: UsageEvent) {
@@ -82,13 +84,16 @@ export function watch(o: {
   }
 
   async function handle(event: CliEvent): Promise<void> {
+    if (!responded && MODEL_OUTPUT.includes(event.type)) {
+      responded = true;
+      host.report({ type: "responding" });
+    }
     switch (event.type) {
       case "session":
         seen.calling = true;
         return o.append({ cli: "session", id: event.id });
       case "responding":
         seen.calling = true;
-        host.report(event);
         return stopAtLimit();
       case "text":
         return host.report(event);

@@ -32,7 +32,7 @@ export function claudeAccount(runtimeEnv: Env): { login: Login | undefined; env:
 
   const stored = env.CLAUDE_CODE_OAUTH_TOKEN ? "subscription" : storedLogin(folder, runtimeEnv);
   // A login comes before the key that the API loop uses, unless calls go to a gateway, which that key is for.
-  if (stored && !env.ANTHROPIC_BASE_URL && !chosen.ANTHROPIC_API_KEY) delete env.ANTHROPIC_API_KEY;
+  if (stored && !env.ANTHROPIC_BASE_URL && !chosen.ANTHROPIC_API_KEY) env.ANTHROPIC_API_KEY = undefined;
   const hasKey = inCloud || env.ANTHROPIC_API_KEY || env.ANTHROPIC_AUTH_TOKEN || settings.apiKeyHelper;
   return { login: hasKey ? "api_key" : stored, env, settings };
 }

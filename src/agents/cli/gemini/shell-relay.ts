@@ -8,6 +8,7 @@ import { messageOf } from "../../../errors.ts";
 import { findProgram } from "../../../sandbox/paths.ts";
 import { JobError } from "../../../workflow/failure.ts";
 import type { Run } from "../adapter.ts";
+import { shellWord } from "../shell-word.ts";
 
 const MAX_OUTPUT_BYTES = 40_000;
 
@@ -21,8 +22,6 @@ require("node:http").request(options, (response) => {
 
 const requestSchema = z.object({ folder: z.string(), script: z.string() });
 
-const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
-
 /**
  * Makes a `bash` that hands gemini's commands to our own sandbox, and returns the folder to put first on its PATH.
  * gemini's sandbox opens the network to every command that is approved in advance, and cannot hide the login.
@@ -33,8 +32,8 @@ export async function openShellRelay({ task, host, cwd, temp }: Run): Promise<{ 
   const lines = [
     "#!/bin/sh",
     // gemini sets this for its commands. Before that, a version manager's launcher may need the real bash.
-    `[ -n "$GEMINI_CLI" ] || exec ${quote(findProgram("bash", host.env) ?? "/bin/bash")} "$@"`,
-    `exec ${quote(process.execPath)} ${quote(client)} "$@"`,
+    `[ -n "$GEMINI_CLI" ] || exec ${shellWord(findProgram("bash", host.env) ?? "/bin/bash")} "$@"`,
+    `exec ${shellWord(process.execPath)} ${shellWord(client)} "$@"`,
   ];
   await mkdir(bin, { recursive: true });
   await Promise.all([writeFile(client, CLIENT), writeFile(shim, `${lines.join("\n")}\n`, { mode: 0o700 })]);
@@ -50,7 +49,7 @@ export async function openShellRelay({ task, host, cwd, temp }: Run): Promise<{ 
     const { command_seconds } = host.config.limits;
     const { ended, exitCode, output } = await host.shell.run({
       // gemini has each command list its background jobs in a file that the sandbox cannot reach.
-      command: `cd ${quote(folder)} || exit; ${script.replace(/_bgpids_file=.*/, "_bgpids_file=/dev/null")}`,
+      command: `cd ${shellWord(folder)} || exit; ${script.replace(/_bgpids_file=.*/, "_bgpids_file=/dev/null")}`,
       cwd,
       access: task.access,
       timeoutMs: command_seconds * 1000,
