@@ -1,5 +1,5 @@
 import type { Squad } from "../workflow/squad/state.ts";
-import { indent, plural } from "./text.ts";
+import { indent, plain, plural } from "./text.ts";
 
 export type SquadView = ReturnType<typeof viewSquad>;
 
@@ -33,9 +33,9 @@ export function savingText({ tokens: { sent, full_history, saved } }: SquadView)
 
 /** The rows that a squad adds to the account of how work ended. */
 export function squadRows(squad: SquadView): string[][] {
-  const { round, rounds, transcript, project } = squad;
+  const { round, rounds, transcript, project, agents } = squad;
   return [
-    ["Project", project],
+    ["Project", `${plain(project)}${agents.every(({ passed }) => passed) ? "" : " (run the next commands there)"}`],
     ["Rounds", `${round} of ${rounds}, ${plural(transcript.length, "turn")}`],
     ...(transcript.length > 0 ? [["Tokens", savingText(squad)]] : []),
   ];

@@ -38,7 +38,7 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
   const touched = new Set(changes.map(({ path }) => path));
   const texts = {
     files: changes.map(({ path, status }) => `${path} (${status})`).join("\n"),
-    gates: paragraphs(brief.gates && runText(brief.gates), purpose === "guard" && guardedText(brief.guarded ?? [])),
+    gates: paragraphs(gatesText(brief, material), purpose === "guard" && guardedText(brief.guarded ?? [])),
     diff: material.diff,
   };
   const records = { ...texts, ...Object.fromEntries(entriesOf(memory.talk).map((it) => [it.id, wholeTurn(it)])) };
@@ -59,7 +59,7 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
     TASKS[purpose],
     memory.talk.length > 0 && purpose !== "guard" && turn.faults.length > 0 && `In the way:\n${bullets(turn.faults)}`,
     memory.talk.length > 0 &&
-      `${o.howToOpen} The ids are a turn's, such as t1, and \`gates\`, \`files\`${texts.diff && " and `diff`"}.`,
+      `${o.howToOpen} The ids: t1 to t${memory.talk.length}, gates, files${texts.diff && ", diff"}.`,
   );
   let room = bound - tokensIn(paragraphs(shared, head, foot));
   if (room < 0) {
@@ -102,6 +102,14 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
   return { prompt: { system, shared, own, hasSibling: false, scope: "" }, records, tokens: { sent, full } };
 }
 
+/** In an empty project, the gates that the owner has named have not run yet. */
+function gatesText({ gates: run }: Brief, { gates }: Material): string {
+  if (run && run.results.length > 0) return runText(run);
+  return gates.length > 0
+    ? `These must pass: ${gates.map(({ command }) => `\`${command}\``).join(", ")}`
+    : "There are none yet.";
+}
+
 function memorySections({ memory, evidence, member }: Turn): string {
   const requirements = requirementsOf(memory);
   const unmet = evidence.filter(({ result, evidence: seen }) => result === "fail" || (result !== "pass" && seen));
@@ -113,7 +121,7 @@ function memorySections({ memory, evidence, member }: Turn): string {
       "Open findings",
       bullets([
         ...memory.findings.map((finding) => `${finding.id} (${finding.by}): ${findingText(finding)}`),
-        ...unmet.map((entry) => `Requirement ${entry.criterion} is ${entry.result}: ${entry.evidence}`),
+        ...unmet.map((entry) => `Requirement ${entry.criterion} (qa): ${entry.result}: ${entry.evidence}`),
       ]),
     ),
   );

@@ -2,6 +2,7 @@ import type { Remark } from "../../workflow/squad/memory.ts";
 import { fit, tokensIn } from "./fit.ts";
 
 const GIST_CHARACTERS = 140;
+const FIRST_CHARACTERS = 700;
 /** The rest of the room is for each agent's newest turn, which is what the next agent acts on. */
 const OLDER_SHARE = 0.3;
 
@@ -62,7 +63,8 @@ export function foldTalk(talk: readonly Remark[], tokens: number, summarize: boo
   // The first turn set the direction, and after it the latest matter most.
   let spare = summarize ? room * OLDER_SHARE : 0;
   for (const entry of [...older.slice(0, 1), ...older.slice(1).reverse()]) {
-    const line = gist(entry);
+    const line =
+      entry === entries[0] ? fit(FIRST_CHARACTERS, spare / 2, (limit) => opening(entry, limit)) : gist(entry);
     const size = tokensIn(line) + 1;
     if (size > spare) break;
     lines.set(entry, line);

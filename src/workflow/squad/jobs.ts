@@ -47,7 +47,7 @@ function turnSpec(squad: Squad, { member, purpose }: Pick<Turn, "member" | "purp
     type: "step",
     step: SQUAD_STEPS[member.role],
     name: `squad_${member.type}`,
-    place: { slot: 1, base: squad.target.base, tree: squad.draft ?? tree },
+    place: { slot: 1, base: squad.target.base, tree: purpose === "guard" ? tree : (squad.draft ?? tree) },
     risk: "medium",
     failedAttempts: squad.redRuns,
     brief: {

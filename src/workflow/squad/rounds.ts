@@ -2,9 +2,9 @@ import type { JobResult } from "../job.ts";
 import { hear } from "../lane.ts";
 import { evidencePerCriterion } from "../result-checks.ts";
 import { noteFlakes } from "../todo-pipeline.ts";
-import { remember, replan, requirementsOf } from "./memory.ts";
+import { type Purpose, remember, replan, requirementsOf } from "./memory.ts";
 import { agrees, mayFinish, unallowedChanges, worthGuarding } from "./obstacles.ts";
-import { type Member, SQUAD_STEPS } from "./profile.ts";
+import { type Member, SQUAD_STEPS, writes } from "./profile.ts";
 import type { TurnReport, TurnResult } from "./results.ts";
 import type { Squad } from "./state.ts";
 
@@ -48,16 +48,13 @@ export function afterTurn(squad: Squad, { report, tree, changes, refused, tokens
     files: changes.map(({ path }) => path),
     refusals: refused.map(({ path, status }) => `${path} may not be ${status}`),
   });
-  delete squad.draft;
-  if (tree !== squad.tree) {
-    Object.assign(squad, { tree, votes: [], evidence: [] });
-    delete squad.checked;
-    squad.message = report.commit_message || squad.message;
-  }
   if (purpose === "guard") {
     afterGuard(squad, report);
     return;
   }
+  delete squad.draft;
+  if (tree !== squad.tree) takeTree(squad, tree);
+  if (writes(member)) squad.message = report.commit_message || squad.message;
 
   remember(memory, member, round, report);
   if (member.role === "pm") takePlan(squad, report, purpose);
@@ -69,6 +66,15 @@ export function afterTurn(squad: Squad, { report, tree, changes, refused, tokens
   if (member.role === "qa") squad.evidence = evidencePerCriterion(report.evidence, requirementsOf(memory).length);
   vote(squad, member.name, refused.length === 0 && passes(squad, member, report));
   squad.queue.shift();
+}
+
+/** What failed stays open until QA looks again. What passed is no longer known to. */
+function takeTree(squad: Squad, tree: string): void {
+  const evidence = squad.evidence.map((entry) =>
+    entry.result === "pass" ? { ...entry, result: "not_checked", evidence: "" } : entry,
+  );
+  Object.assign(squad, { tree, evidence, votes: [] });
+  delete squad.checked;
 }
 
 export function vote(squad: Squad, by: string, agrees: boolean): void {
@@ -89,7 +95,7 @@ function passes({ profile, evidence }: Squad, { role }: Member, report: TurnRepo
   );
 }
 
-function takePlan(squad: Squad, { todos, outcome }: TurnReport, purpose: Squad["queue"][number]["purpose"]): void {
+function takePlan(squad: Squad, { todos, outcome }: TurnReport, purpose: Purpose): void {
   // New requirements in a sign-off that passes would send everyone round again without end.
   if (purpose === "sign_off" && outcome === "advance") return;
   squad.allowed = [...new Set([...squad.allowed, ...todos.flatMap(({ files }) => files)])];
