@@ -12,6 +12,7 @@ const layers = [
   "review",
   "steps",
   "coordinator",
+  "cluster",
   "ui",
   "channels",
 ];

@@ -47,6 +47,7 @@ function ownerOnlyPaths(config: unknown): string[][] {
     ...["webhooks", "allowed_user_ids", "allowed_role_ids"].flatMap((key) =>
       [config[key] ?? []].flat().length > 0 ? [[key]] : [],
     ),
+    ...(config.cluster === undefined ? [] : [["cluster"]]),
     ...(config.delivery === "pull_request" ? [["delivery"]] : []),
     ...entriesOf(config.github).flatMap(([key, value]) => (value === false ? [] : [["github", key]])),
     ...entriesOf(config.providers).map(([name]) => ["providers", name]),

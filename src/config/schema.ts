@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { STANCES } from "../workflow/vocabulary.ts";
 import { actions } from "./sections/actions.ts";
+import { cluster } from "./sections/cluster.ts";
 import { dashboard, progressDisplay } from "./sections/display.ts";
 import { internalAgentDefaults, models, providers, researchDefaults, roleDefaults } from "./sections/models.ts";
 import { caps, telemetry } from "./sections/money.ts";
@@ -59,6 +60,7 @@ export const configSchema = z
     webhooks,
     actions,
     research_defaults: researchDefaults,
+    cluster,
   })
   .superRefine(
     (config, context) => {

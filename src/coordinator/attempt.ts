@@ -1,5 +1,6 @@
 import { envWithOptions, withOptions } from "../config/with-options.ts";
 import type { JobHost, JobOrder, RunJob } from "../steps/order.ts";
+import { ownerFiles } from "../steps/owner-files.ts";
 import { findJob, holdsLease, type JobRow, leaseJob } from "../store/jobs.ts";
 import { appendJournal, readJournal } from "../store/journal.ts";
 import { abandonCalls, spendOf } from "../store/ledger.ts";
@@ -47,7 +48,8 @@ export async function attempt(
     "timeout",
     `${name} did not finish within ${seconds} s. Allow it longer with --step-timeout.`,
   );
-  const timer = setTimeout(() => stop.abort(timeout), Math.min(seconds * 1000, 2 ** 31 - 1));
+  const startTimer = () => setTimeout(() => stop.abort(timeout), Math.min(seconds * 1000, 2 ** 31 - 1));
+  let timer = startTimer();
   const forward = () => stop.abort(assignment.signal.reason);
   assignment.signal.addEventListener("abort", forward);
 
@@ -60,7 +62,16 @@ export async function attempt(
     workspace,
     config,
     env: envWithOptions(settings.env, work.options),
+    files: ownerFiles(workspace, work.id),
     signal: stop.signal,
+    async queued(taken) {
+      clearTimeout(timer);
+      const since = performance.now();
+      const value = await taken;
+      assignment.onWait(performance.now() - since);
+      timer = startTimer();
+      return value;
+    },
     report: (activity) => runtime.publish({ type: "activity", work: work.id, job: job.id, activity }),
     journal: {
       read: async () => readJournal(store, key),

@@ -1,10 +1,10 @@
 import type { Budget, CallFacts, CallOutcome } from "../agents/agent.ts";
 import type { Config } from "../config/schema.ts";
-import type { Model } from "../cost/model.ts";
+import { type Model, parseModelId } from "../cost/model.ts";
 import { invocationPrice, isPriced, type Price, ratesFor, unpricedProblem } from "../cost/prices.ts";
 import { decideReservation, isSpent, worstCase } from "../cost/reservation.ts";
 import { costOf, inputTokens } from "../cost/usage.ts";
-import { type NewCall, reserveCall, settleCall, spendOf } from "../store/ledger.ts";
+import { findAbandonedCall, type NewCall, reserveCall, settleCall, spendOf } from "../store/ledger.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { Work } from "../workflow/machines.ts";
 import { type Bound, boundsOn } from "./bounds.ts";
@@ -87,6 +87,14 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
     if (outcome.kind !== "rejected") invoked.add(model.id);
   }
 
+  /** A call that was in flight on a worker when an earlier attempt, or coordinator, ended. */
+  function reopen(id: number) {
+    const call = findAbandonedCall(store, job, id);
+    if (!call) return undefined;
+    const model = { ...parseModelId(call.model), class: call.class, effort: call.effort };
+    return { model, since: performance.now() - (clock.now() - call.at) };
+  }
+
   /** Stores a settlement, then tells those who wait for money, and the owner if it crossed a threshold. */
   function settling(model: Model, write: () => void): void {
     const before = bounds(model, 0);
@@ -123,7 +131,7 @@ export function budgetFor(runtime: Runtime, account: Account): Budget {
     },
 
     async settle({ id }, outcome, ...entries) {
-      const call = open.get(id);
+      const call = open.get(id) ?? reopen(id);
       if (!call) return;
       open.delete(id);
       let refused: unknown;

@@ -30,6 +30,8 @@ export interface Scheduler {
   settled(id: string): Promise<void>;
   /** Ends every job and leaves the work as it stands, for the next writer to adopt. */
   stop(): Promise<void>;
+  /** Tells a job that is ended by `stop` from one that its work no longer wants. */
+  stopping(): boolean;
 }
 
 interface Active {
@@ -157,6 +159,7 @@ export function createScheduler(runtime: Runtime): Scheduler {
     adopt: (id) => sync(activate(current(id))),
     active: () => [...active.keys()],
     busy: () => pending.size > 0,
+    stopping: () => stopping,
     envOf: (id) => active.get(id)?.env,
     settled: (id) =>
       new Promise((resolve) => {

@@ -12,6 +12,8 @@ export interface Settings {
   env: Env;
   /** Why the files on disk are not the ones in use. */
   problem?: string;
+  /** With a cluster, the backends that its workers have. This machine then needs none, and no sandbox. */
+  workerBackends?(): Promise<string[]>;
 }
 
 /** The current settings, under the environment of whoever gave the command, or else the host's own. */

@@ -14,6 +14,7 @@ import { sandboxProblem } from "../sandbox/availability.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { STEP_ROLES, type StepName } from "../workflow/vocabulary.ts";
 import type { Terms } from "../workflow/work.ts";
+import { familyOnWorkers, noModelOnWorkers, subscriptionsOnWorkers } from "./cluster-access.ts";
 import type { Settings } from "./settings.ts";
 
 const NO_MODEL = `No model is available. Any one of these gives you one:
@@ -41,8 +42,9 @@ export async function agreeTerms(request: TermsRequest): Promise<{ terms: Terms;
   const { settings, scope, options } = request;
   const env = envWithOptions(settings.env, options);
   const config = withOptions(settings.config, options);
-  const { family, models, note } = await findModels(config, env, { model: options.model, family: request.family });
-  const subscriptions = await checkAccess(models, config, env);
+  const workers = await settings.workerBackends?.();
+  const { family, models, note } = await findModels(config, env, { ...options, family: request.family, workers });
+  const subscriptions = workers ? subscriptionsOnWorkers(workers, models) : await checkAccess(models, config, env);
   const bounds = describeBounds(models, capFor(scope, config, options.cap), config, subscriptions);
   const { terms, notes } = await termsWithoutModels(request);
   return { terms: { ...terms, family, subscriptions }, notes: [note, ...bounds, ...notes] };
@@ -66,10 +68,14 @@ export async function termsWithoutModels({
     // A request's todos are parts of one change, so each builds on the one before.
     parallel: scope === "sprint" ? (options.parallel ?? config.sprint.parallel) : 1,
   };
-  const problem = config.sandbox.enabled && (await sandboxProblem(settings.env));
+  const here = !settings.workerBackends;
+  const problem = here && config.sandbox.enabled && (await sandboxProblem(settings.env));
   if (problem) throw new UsageError(problem);
   const notes = [
-    ...(config.sandbox.enabled ? [] : ["The sandbox is off: commands that models choose run with your own access."]),
+    ...(here ? [] : ["Steps and gates run on workers, each with its own keys and sandbox setting."]),
+    ...(!here || config.sandbox.enabled
+      ? []
+      : ["The sandbox is off: commands that models choose run with your own access."]),
     ...(settings.problem ? [settings.problem] : []),
   ];
   return { terms: { options, policy, family: undefined, subscriptions: [] }, notes };
@@ -79,13 +85,14 @@ export async function termsWithoutModels({
 export async function findModels(
   config: Config,
   env: Env,
-  { model, family: preferred }: { model?: string; family?: string },
+  { model, family: preferred, workers }: { model?: string; family?: string; workers?: readonly string[] },
 ) {
-  const family = needsFamily({ config, model }) ? await findFamily(config, env, preferred) : undefined;
+  const find = async () => (workers ? familyOnWorkers(workers, preferred) : findFamily(config, env, preferred));
+  const family = needsFamily({ config, model }) ? await find() : undefined;
   const lineup = { config, stance: config.stance, model, family };
   const ids = [...new Set(TEAM.flatMap((casting) => chooseModel(lineup, casting)?.id ?? []))];
-  if (ids.length === 0) throw new UsageError(NO_MODEL);
-  const note = `Stance ${config.stance}, on ${ids.join(" and ")}${family ? `, from ${sourceOf(family)}` : ""}.`;
+  if (ids.length === 0) throw workers ? noModelOnWorkers() : new UsageError(NO_MODEL);
+  const note = `Stance ${config.stance}, on ${ids.join(" and ")}${family ? `, from ${workers ? "your workers" : sourceOf(family)}` : ""}.`;
   return { family, models: ids.map(parseModelId), note };
 }
 

@@ -14,6 +14,6 @@ export type Update = { work: string } & (
   | { type: "changed" }
   /** Nothing of the work is running any more. */
   | { type: "settled" }
-  /** These three are about no work, and have an empty `work`: the backlog or the settings changed, or the director rests. */
-  | { type: "backlog" | "settings" | "idle" }
+  /** These have an empty `work`: the backlog, the settings or the cluster's state changed, or the director rests. */
+  | { type: "backlog" | "settings" | "cluster" | "idle" }
 );

@@ -1,6 +1,3 @@
-import { readAttachments } from "../config/attachments.ts";
-import { readRoleJournal } from "../config/role-journal.ts";
-import { readCommitPolicy, readRoleNotes, readWorkspaceNotes } from "../config/role-notes.ts";
 import type { Material } from "../context/brief.ts";
 import { clip } from "../context/markdown.ts";
 import type { Gate } from "../workflow/evidence.ts";
@@ -19,10 +16,16 @@ export async function gatherMaterial(
   const { base, tree } = spec.place;
   const kind = STEP_RESULTS[spec.step];
   const exploring = !spec.brief.todo && !spec.brief.purpose;
-  const [conventions, files, diff] = await Promise.all([
+  const role = STEP_ROLES[spec.step];
+  const [conventions, files, diff, roleNotes, journal, attachments, researched, commitPolicy] = await Promise.all([
     readConventions(site),
     exploring ? clone.listFiles(tree) : [],
     kind === "verdict" ? clone.diff(base, tree) : "",
+    host.files.roleNotes(role),
+    host.files.roleJournal(role),
+    exploring ? host.files.attachments() : [],
+    exploring && kind === "research" ? researchFiles(site, tree) : [],
+    kind === "build" ? host.files.commitPolicy() : "",
   ]);
   return {
     conventions,
@@ -30,15 +33,10 @@ export async function gatherMaterial(
     diff,
     gates: await gates,
     subfolder: order.work.target.subfolder,
-    roleNotes: readRoleNotes(host.workspace, STEP_ROLES[spec.step]),
-    journal: readRoleJournal(host.workspace, STEP_ROLES[spec.step]),
-    attachments: exploring
-      ? [
-          ...readAttachments(host.workspace, order.work.id),
-          ...(kind === "research" ? await researchFiles(site, tree) : []),
-        ]
-      : [],
-    commitPolicy: kind === "build" ? readCommitPolicy(host.workspace) : "",
+    roleNotes,
+    journal,
+    attachments: [...attachments, ...researched],
+    commitPolicy,
   };
 }
 
@@ -54,7 +52,7 @@ async function readConventions({ clone, order }: Site): Promise<string> {
 /** A tracked config can name any path, so only the repository's own files and the workspace's Markdown are read. */
 function researchFiles({ clone, host }: Site, tree: string) {
   const read = async (name: string) => {
-    const text = (await clone.readFile(tree, name)) ?? readWorkspaceNotes(host.workspace, name);
+    const text = (await clone.readFile(tree, name)) ?? (await host.files.notes(name));
     return { name, text: text ? clip(text, MAX_CONVENTIONS) : "(This file was not found.)" };
   };
   return Promise.all(host.config.research_defaults.files.map(read));

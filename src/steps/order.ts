@@ -4,6 +4,7 @@ import type { Model } from "../cost/model.ts";
 import type { Gate } from "../workflow/evidence.ts";
 import type { Job } from "../workflow/job.ts";
 import type { JobEvent, Target } from "../workflow/work.ts";
+import type { OwnerFiles } from "./owner-files.ts";
 
 /** All that running one job takes, as plain data. */
 export interface JobOrder {
@@ -15,7 +16,11 @@ export interface JobOrder {
 
 /** The job's only way to the coordinator. `config` has the work's options applied. */
 export interface JobHost extends Pick<AgentHost, "config" | "env" | "journal" | "budget" | "report" | "signal"> {
+  /** That of the machine which runs the job. The owner's files come through `files`. */
   workspace: Workspace;
+  files: OwnerFiles;
+  /** Waits for a machine to take the job. Its timeout starts afresh when one has. */
+  queued<Value>(taken: Promise<Value>): Promise<Value>;
   /** An agent of the embedding program's, in place of the built-in one for that model. */
   agentFor?(model: Model): Agent | undefined;
 }

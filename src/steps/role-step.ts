@@ -74,8 +74,8 @@ export async function prepareStep(
   ]);
   // A set-up that fails here may be what the developer is about to fix, and the gates will report it if not.
   if (tools.includes("bash")) await ensureSetup({ ...commandOptions(site, worktree), setup });
-  const reads = tools.includes("read") ? worktree.dir : undefined;
-  return { worktree, material: { ...material, skills: lendSkills(site.host.workspace, STEP_ROLES[spec.step], reads) } };
+  const skills = tools.includes("read") ? await site.host.files.skills(STEP_ROLES[spec.step]) : [];
+  return { worktree, material: { ...material, skills: lendSkills(skills, worktree.dir) } };
 }
 
 /** Pins the tree that `build` leaves. If it fails, that tree goes to `keep`. */

@@ -15,7 +15,7 @@ export function readJournal(store: Store, key: SessionKey): unknown[] {
     .map((row) => JSON.parse(row.entry));
 }
 
-function journalLength(store: Store, key: SessionKey): number {
+export function journalLength(store: Store, key: SessionKey): number {
   const sql = "SELECT max(position) AS last FROM journal WHERE work = ? AND session = ?";
   return store.get<{ last: number | null }>(sql, key.work, key.session)?.last ?? 0;
 }

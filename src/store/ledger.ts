@@ -1,3 +1,4 @@
+import type { Model } from "../cost/model.ts";
 import type { Price } from "../cost/prices.ts";
 import type { Spend } from "../cost/spend.ts";
 import type { Usage } from "../cost/usage.ts";
@@ -57,18 +58,18 @@ export function reserveCall(store: Store, call: NewCall): number | undefined {
 
 export function settleCall(store: Store, id: number, settlement: Settlement): void {
   const { status, ms } = settlement;
-  const where = "WHERE id = @id AND status = 'reserved'";
+  const where = "WHERE id = @id AND (status = 'reserved' OR abandoned)";
   if (settlement.status === "measured") {
     const { usd, price, tokens, detail = NO_DETAIL } = settlement;
     store.run(
-      `UPDATE ledger SET status = 'measured', ms = @ms, usd = @usd, price = @price, tools_called = @tools,
+      `UPDATE ledger SET status = 'measured', abandoned = 0, ms = @ms, usd = @usd, price = @price, tools_called = @tools,
          input = @input, cache_read = @cacheRead, cache_write = @cacheWrite, output = @output, reasoning = @reasoning,
          charged_usd = coalesce(@usd, 0), charged_tokens = @tokens ${where}`,
       { id, ms, usd, tokens, ...detail, price: priceText(price) },
     );
   } else {
     const released = status === "rejected" ? ", usd = 0, charged_usd = 0, charged_tokens = 0" : "";
-    store.run(`UPDATE ledger SET status = @status, ms = @ms${released} ${where}`, { id, status, ms });
+    store.run(`UPDATE ledger SET status = @status, abandoned = 0, ms = @ms${released} ${where}`, { id, status, ms });
   }
 }
 
@@ -79,9 +80,15 @@ function priceText(price: Price | undefined): string | null {
 /** Calls that will never settle, of one job or of a writer that died. Their reservations stay charged. */
 export function abandonCalls(store: Store, job?: string): void {
   store.run(
-    `UPDATE ledger INDEXED BY ledger_reserved SET status = 'unmeasured' WHERE status = 'reserved' AND (@job IS NULL OR job = @job)`,
+    `UPDATE ledger INDEXED BY ledger_reserved SET status = 'unmeasured', abandoned = 1
+     WHERE status = 'reserved' AND (@job IS NULL OR job = @job)`,
     { job: job ?? null },
   );
+}
+
+export function findAbandonedCall(store: Store, job: string, id: number) {
+  const sql = "SELECT model, class, effort, at FROM ledger WHERE id = ? AND job = ? AND abandoned";
+  return store.get<Pick<Model, "class" | "effort"> & { model: string; at: number }>(sql, id, job);
 }
 
 export interface Charged {

@@ -76,6 +76,8 @@ export const MIGRATIONS = [
     subscription INTEGER NOT NULL,
     tools_offered TEXT NOT NULL,
     status TEXT NOT NULL,
+    -- Given up as unmeasured while it was in flight. A worker that outlives its coordinator may still settle it.
+    abandoned INTEGER NOT NULL DEFAULT 0,
     charged_usd REAL NOT NULL,
     charged_tokens INTEGER NOT NULL,
     price TEXT,
@@ -130,8 +132,8 @@ export const MIGRATIONS = [
     settled_usd REAL NOT NULL,
     PRIMARY KEY (day, subscription)
   ) STRICT;
-  CREATE TRIGGER ledger_settled AFTER UPDATE OF status ON ledger WHEN old.status = 'reserved' BEGIN
-    INSERT INTO day_totals VALUES (new.day, new.subscription, new.charged_usd)
+  CREATE TRIGGER ledger_settled AFTER UPDATE OF status ON ledger WHEN old.status = 'reserved' OR old.abandoned BEGIN
+    INSERT INTO day_totals VALUES (new.day, new.subscription, new.charged_usd - old.abandoned * old.charged_usd)
     ON CONFLICT DO UPDATE SET settled_usd = settled_usd + excluded.settled_usd;
   END;
   `,

@@ -1,0 +1,23 @@
+import { readAttachments } from "../config/attachments.ts";
+import { readRoleJournal } from "../config/role-journal.ts";
+import { readCommitPolicy, readRoleNotes, readWorkspaceNotes } from "../config/role-notes.ts";
+import { readSkills } from "../config/skills.ts";
+import type { Workspace } from "../config/workspace.ts";
+import type { InternalRole, Role } from "../workflow/vocabulary.ts";
+
+/**
+ * All that a job reads from the owner's workspace. A job may run on a machine that does not have the workspace, so
+ * each of these takes at most one name and gives JSON.
+ */
+export function ownerFiles(workspace: Workspace, work: string) {
+  return {
+    roleNotes: async (role: Role | InternalRole) => readRoleNotes(workspace, role),
+    roleJournal: async (role: Role | InternalRole) => readRoleJournal(workspace, role),
+    skills: async (role: Role | InternalRole) => readSkills(workspace, role),
+    notes: async (path: string) => readWorkspaceNotes(workspace, path),
+    commitPolicy: async () => readCommitPolicy(workspace),
+    attachments: async () => readAttachments(workspace, work),
+  };
+}
+
+export type OwnerFiles = ReturnType<typeof ownerFiles>;
