@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { keyProblem } from "../agents/api/providers.ts";
 import { probeCli } from "../agents/cli/probe.ts";
-import { loadSettings, type Settings } from "../coordinator/settings.ts";
+import { loadSettings, type Settings, underEnvironment } from "../coordinator/settings.ts";
 import { findTarget } from "../coordinator/target.ts";
 import { findModels } from "../coordinator/terms.ts";
 import type { ModelId } from "../cost/model.ts";
@@ -15,7 +15,6 @@ import { gitVersion } from "../repo/version.ts";
 import { sandboxProblem } from "../sandbox/availability.ts";
 import type { Target } from "../workflow/work.ts";
 import type { Invocation } from "./invocation.ts";
-import { sandboxOffIn } from "./work-flags.ts";
 
 export interface Check {
   name: string;
@@ -52,7 +51,7 @@ export async function checkUp({ workspace, cwd, env }: Invocation): Promise<Chec
     () => (workspace.exists ? workspace.root : "None yet, so the defaults apply."),
   );
   if (!settings) return checks;
-  await check("sandbox", () => describeSandbox(settings, sandboxOffIn(env)));
+  await check("sandbox", () => describeSandbox(underEnvironment(settings, env)));
   const lineup = await check(
     "models",
     () => findModels(settings.config, settings.env, {}),
@@ -63,8 +62,8 @@ export async function checkUp({ workspace, cwd, env }: Invocation): Promise<Chec
   return checks;
 }
 
-async function describeSandbox({ config, env }: Settings, off: boolean): Promise<string> {
-  if (!config.sandbox.enabled || off) return "Turned off: commands run with your own access.";
+async function describeSandbox({ config, env }: Settings): Promise<string> {
+  if (!config.sandbox.enabled) return "Turned off: commands run with your own access.";
   const problem = await sandboxProblem(env);
   if (problem) throw new UsageError(problem);
   return "A confined command ran.";

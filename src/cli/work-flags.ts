@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Env } from "../config/env.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { STANCES } from "../workflow/vocabulary.ts";
 
@@ -56,17 +55,13 @@ export function withWorkFlags(command: Command): Command {
     .option("--gate <command>", "a check that must pass, in place of the detected ones (repeatable)", repeated)
     .option("--setup <command>", "what to run before the gates, such as npm ci (repeatable)", repeated)
     .option("--step-timeout <seconds>", "the longest that one step or gate may run", positive)
+    .option("--sandbox", "confine commands, where an earlier flag or the config turned that off")
     .option("--no-sandbox", "run commands with your own access");
 }
 
-export function runOptionsOf(command: Command, env: Env): RunOptions {
+export function runOptionsOf(command: Command): RunOptions {
   const { stance, cap, model, gate, setup, stepTimeout, sandbox, parallel } = command.opts<
     RunOptions & { gate?: string[] }
   >();
-  const off = sandbox === false || sandboxOffIn(env);
-  return { stance, cap, model, gates: gate, setup, stepTimeout, parallel, sandbox: off ? false : undefined };
-}
-
-export function sandboxOffIn(env: Env): boolean {
-  return env.TIGHTSHIP_SANDBOX?.toLowerCase() === "off";
+  return { stance, cap, model, gates: gate, setup, stepTimeout, parallel, sandbox };
 }

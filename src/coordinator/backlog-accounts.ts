@@ -89,10 +89,21 @@ function select(store: Store, sprint: Sprint, at: number): void {
 function closeOut(store: Store, sprint: Sprint, at: number): void {
   const cancelled = sprint.halted === "cancelled";
   const open = new Set<string>();
+  // What is left of a second try is no first try, whatever the planner called it this time.
+  const failures = Math.max(
+    0,
+    ...sprint.requirements.map(({ item }) => (item && findItem(store, item)?.failures) || 0),
+  );
   for (const gap of gapsOf(sprint)) {
     const known = itemFor(store, sprint, gap, at);
     const item =
-      known ?? newItem(store, gap.text, { source: "recovery", acceptance_criteria: gap.criteria, work: sprint.id }, at);
+      known ??
+      newItem(
+        store,
+        gap.text,
+        { source: "recovery", acceptance_criteria: gap.criteria, work: sprint.id, failures },
+        at,
+      );
     // A goal's sourcer decides what follows its sprint, and a plan that was never taken up leaves nothing to recover.
     const recover =
       !cancelled && sprint.origin !== "goal" && sprint.board.todos.length > 0 && !findDuplicate(store, item, OPEN);
@@ -100,7 +111,9 @@ function closeOut(store: Store, sprint: Sprint, at: number): void {
     open.add(item.id);
     if (cancelled)
       saveItem(store, { ...item, status: "blocked", reason: "Its sprint was cancelled.", blocked_at: null }, at);
-    else if (gap.failed) saveItem(store, afterFailure(item, gap.reason, sprint.ownerCommit), at);
+    else if (gap.fate === "asked")
+      saveItem(store, { ...item, status: "blocked", reason: gap.reason, blocked_at: null }, at);
+    else if (gap.fate === "failed") saveItem(store, afterFailure(item, gap.reason, sprint.ownerCommit), at);
     else
       saveItem(
         store,

@@ -4,7 +4,8 @@ import { UsageError } from "../errors.ts";
 import { findDuplicate, findItem, OPEN, requireItem, saveItem } from "../store/backlog.ts";
 import type { Item } from "../workflow/backlog-item.ts";
 import { newItem } from "./backlog-accounts.ts";
-import type { Handler } from "./handlers.ts";
+import type { Receipt } from "./commands.ts";
+import type { Handler, Team } from "./handlers.ts";
 import { launchRequest } from "./request-commands.ts";
 import { requirementOf } from "./sprint-start.ts";
 
@@ -24,9 +25,18 @@ export const addToBacklog: Handler<"backlog_add"> = async (team, command, env) =
     clock.now(),
   );
   const twin = findDuplicate(store, fresh, OPEN);
-  if (twin && twin.status !== "blocked" && twin.status !== "proposed")
+  const waits = twin?.status === "blocked" || twin?.status === "proposed";
+  const adds = rank !== undefined || urgent || criteria.length + attachments.length > 0;
+  if (twin && (twin.status === "selected" || (!waits && !adds))) {
     return { item: twin.id, notes: [`${twin.id} is already in the backlog, and is ${twin.status}.`] };
-  const item = twin ? reopened(twin) : fresh;
+  }
+  const item = !twin
+    ? fresh
+    : {
+        ...(waits ? reopened(twin) : twin),
+        priority_rank: fresh.priority_rank || twin.priority_rank,
+        acceptance_criteria: [...new Set([...twin.acceptance_criteria, ...criteria])],
+      };
   saveAttachments(runtime.workspace, item.id, attachments);
   const mode = config.sprint.ingress_mode;
   if (mode === "dual_path" ? urgent : mode === "immediate_if_idle" && scheduler.active().length === 0) {
@@ -53,9 +63,29 @@ export const addToBacklog: Handler<"backlog_add"> = async (team, command, env) =
   runtime.publish({ type: "backlog", work: "" });
   return {
     item: item.id,
-    notes: [twin ? `Reopened ${item.id}, which was ${twin.status}.` : `Added ${item.id}: ${item.title}`],
+    notes: [
+      twin
+        ? `${waits ? "Reopened" : "Updated"} ${item.id}, which was ${twin.status}.`
+        : `Added ${item.id}: ${item.title}`,
+    ],
   };
 };
+
+/** The answer to a question that a sprint left on an item goes with the item to the next sprint. */
+export function answerItem({ runtime }: Team, item: Item, answer: string | undefined): Receipt {
+  if (item.status !== "blocked" || answer === undefined) {
+    throw new UsageError(
+      `${item.id} is a backlog item, and is ${item.status}. A blocked one takes \`reply\`, or \`backlog approve\`.`,
+    );
+  }
+  saveItem(
+    runtime.store,
+    { ...reopened(item), reason: `${item.reason}\nThe owner answered: ${answer}` },
+    runtime.clock.now(),
+  );
+  runtime.publish({ type: "backlog", work: "" });
+  return { item: item.id, notes: [`${item.id} goes to the next sprint, with your answer.`] };
+}
 
 export const changeItem: Handler<"backlog_set"> = async ({ runtime }, { id, action, rank }) => {
   const item = requireItem(runtime.store, id);

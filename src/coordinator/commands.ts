@@ -51,7 +51,14 @@ const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, s
 /** Everything that changes state is one of these, whichever channel it came from. */
 export const commandSchema = z.discriminatedUnion("type", [
   command("do", { ...start, task: ownerText("The task"), attachments }),
-  command("resume", { ...which, answer: ownerText("The reply").optional(), options, attachments, rounds }),
+  command("resume", {
+    ...which,
+    answer: ownerText("The reply").optional(),
+    todo: z.int().positive().optional(),
+    options,
+    attachments,
+    rounds,
+  }),
   command("cancel", which),
   command("interrupt", which),
   command("backlog_add", {

@@ -1,13 +1,14 @@
 import { messageOf } from "../errors.ts";
 import { listItems, READY, saveItem } from "../store/backlog.ts";
 import { findWork, listWork, loadWork } from "../store/work.ts";
+import { startsAfresh } from "../workflow/pipeline.ts";
 import { isClosed } from "../workflow/sprint.ts";
 import { discover } from "./findings.ts";
 import { pursueGoal } from "./goal-commands.ts";
 import type { Daemon, Team } from "./handlers.ts";
 import { continueWork } from "./resume.ts";
 import { nextSlot, nextTimeOfDay } from "./slots.ts";
-import { latestSprint, launchSprint } from "./sprint-start.ts";
+import { latestSprint, launchSprint, openSprint } from "./sprint-start.ts";
 import { findTarget } from "./target.ts";
 
 /** Items often arrive together, and one sprint's kickoff serves them all. */
@@ -81,6 +82,7 @@ export function startDirector(team: Team): { busy(): boolean; close(): Promise<v
       await planSlot(daemon);
       if ((await runtime.settings()).config.sprint.start_mode !== "auto") return;
       await reconsiderBlocked(daemon);
+      await retryKickoff(daemon);
       await considerSprint(daemon, true);
       if (team.scheduler.active().length === 0) await discover(team, daemon.options);
     });
@@ -95,6 +97,15 @@ export function startDirector(team: Team): { busy(): boolean; close(): Promise<v
     );
     for (const item of changed) saveItem(store, { ...item, status: "carried_over", blocked_at: null }, clock.now());
     if (changed.length > 0) runtime.publish({ type: "backlog", work: "" });
+  }
+
+  /** A sprint that could not begin tries again: its baseline at every slot, which is free, and its plan after a new commit. */
+  async function retryKickoff({ cwd }: Daemon): Promise<void> {
+    const sprint = openSprint(store);
+    if (sprint?.origin !== "scheduled" || sprint.halted || !startsAfresh(sprint)) return;
+    const { target } = await findTarget(runtime.workspace, cwd, (await runtime.settings()).env);
+    const moved = target.baseBranch === sprint.target.baseBranch && target.base !== sprint.ownerCommit;
+    if (sprint.baseline.blocked || moved) await continueWork(team, sprint, { options: {} });
   }
 
   /** Trying again at a cap costs nothing, and succeeds if it was the day's. */

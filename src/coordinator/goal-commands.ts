@@ -2,7 +2,7 @@ import { capFor } from "../cost/caps.ts";
 import { messageOf, UsageError } from "../errors.ts";
 import type { Store } from "../store/database.ts";
 import { spendOf } from "../store/ledger.ts";
-import { listWork, loadWork } from "../store/work.ts";
+import { listWork, loadWork, requireWork } from "../store/work.ts";
 import { closeoutReason, gapsOf } from "../workflow/closeout.ts";
 import { type Goal, type GoalSprint, newGoal, openSprintOf } from "../workflow/goal.ts";
 import { standingOf } from "../workflow/machines.ts";
@@ -37,62 +37,68 @@ export const startGoal: Handler<"goal_start"> = async (
   return { work: id, notes: [...where, ...notes] };
 };
 
+/** What the goal's closed sprints and its own calls have left of a cap on the whole goal. */
+export function leftOfGoal(store: Store, goal: Goal, cap: number): number {
+  const own = spendOf(store, { work: goal.id });
+  return Math.max(
+    goal.sprints.reduce((left, sprint) => left - sprint.usd, cap - own.usd - own.heldUsd),
+    0,
+  );
+}
+
 /** Tells the goal how its sprint stands, and starts the next one when no other is open. */
 export async function pursueGoal(team: Team): Promise<void> {
+  const goal = currentGoal(team.runtime.store);
+  if (!goal) return;
+  const known = openSprintOf(goal);
+  try {
+    await (known ? followSprint(team, goal, known) : startNextSprint(team, goal));
+  } catch (error) {
+    team.scheduler.apply(goal.id, { type: "stall", block: { cause: "setup", message: messageOf(error) } });
+  }
+}
+
+async function followSprint({ runtime, scheduler }: Team, goal: Goal, known: GoalSprint): Promise<void> {
+  const { store } = runtime;
+  const sprint = loadWork(store, known.id) as Sprint;
+  const now = progressOf(store, sprint);
+  if (now.state === known.state && (now.state === "running" || goal.lane.blocked)) return;
+  const { env } = await runtime.settings(scheduler.envOf(goal.id));
+  const found = now.state === "closed" ? await findTarget(runtime.workspace, goal.target.repository, env) : undefined;
+  const changed = {
+    type: "sprint_changed",
+    sprint: now,
+    target: found && withEarlierSprints(store, found.target),
+  } as const;
+  // An owner who ends the sprint by hand does not want the next one to start.
+  scheduler.apply(
+    goal.id,
+    sprint.stopped || sprint.halted === "cancelled" ? [changed, { type: "interrupt" }] : changed,
+  );
+}
+
+async function startNextSprint(team: Team, goal: Goal): Promise<void> {
   const { runtime, scheduler } = team;
   const { store } = runtime;
-  const goal = currentGoal(store);
-  if (!goal) return;
-  const env = scheduler.envOf(goal.id);
-  const known = openSprintOf(goal);
+  const pursued = () => scheduler.active().includes(goal.id) && requireWork(store, goal.id).status === "running";
   const other = openSprint(store);
-  try {
-    if (known) {
-      const sprint = loadWork(store, known.id) as Sprint;
-      const now = progressOf(store, sprint);
-      if (now.state === known.state && (now.state === "running" || goal.lane.blocked)) return;
-      const settings = await runtime.settings(env);
-      const found =
-        now.state === "closed" ? await findTarget(runtime.workspace, goal.target.repository, settings.env) : undefined;
-      const changed = {
-        type: "sprint_changed",
-        sprint: now,
-        target: found && withEarlierSprints(store, found.target),
-      } as const;
-      // An owner who ends the sprint by hand does not want the next one to start.
-      scheduler.apply(
-        goal.id,
-        sprint.stopped || sprint.halted === "cancelled" ? [changed, { type: "interrupt" }] : changed,
-      );
-    } else if (goal.proposal && scheduler.active().includes(goal.id) && standingOf(goal).status === "running") {
-      if (other && (team.daemon || scheduler.active().includes(other.id))) return;
-      const { milestone, requirements, summary } = goal.proposal;
-      const { config } = await runtime.settings(env);
-      const cap =
-        goal.options.cap === undefined
-          ? undefined
-          : Math.min(
-              Math.max(goal.options.cap - spendOf(store, { work: goal.id }).usd, 0),
-              capFor("sprint", config).usd,
-            );
-      const start = {
-        milestone,
-        requirements,
-        brief: `It serves this goal: ${goal.objective}\n${summary}`,
-        attachments: [],
-        yes: true,
-      };
-      const launched = (id: string) =>
-        scheduler.apply(goal.id, { type: "sprint_changed", sprint: progressOf(store, loadWork(store, id) as Sprint) });
-      await launchSprint(
-        team,
-        { ...start, origin: "goal", cwd: goal.target.repository, options: { ...goal.options, cap }, launched },
-        env,
-      );
-    }
-  } catch (error) {
-    scheduler.apply(goal.id, { type: "stall", block: { cause: "setup", message: messageOf(error) } });
-  }
+  if (!goal.proposal || !pursued() || (other && (team.daemon || scheduler.active().includes(other.id)))) return;
+  const { milestone, requirements, summary } = goal.proposal;
+  const env = scheduler.envOf(goal.id);
+  const { config } = await runtime.settings(env);
+  const cap =
+    goal.totalCap === undefined
+      ? undefined
+      : Math.min(leftOfGoal(store, goal, goal.totalCap), capFor("sprint", config).usd);
+  const brief = `It serves this goal: ${goal.objective}\n${summary}`;
+  const plan = { milestone, requirements, brief, attachments: [], yes: true, cwd: goal.target.repository };
+  const launched = (sprint: Sprint) =>
+    scheduler.apply(goal.id, { type: "sprint_changed", sprint: progressOf(store, sprint) });
+  await launchSprint(
+    team,
+    { ...plan, origin: "goal", options: { ...goal.options, cap }, wanted: pursued, launched },
+    env,
+  );
 }
 
 function progressOf(store: Store, sprint: Sprint): GoalSprint {
@@ -104,7 +110,7 @@ function progressOf(store: Store, sprint: Sprint): GoalSprint {
     ...{ id: sprint.id, milestone: sprint.title, state },
     block: state === "paused" ? { cause, message: `Sprint ${sprint.id}: ${reason}` } : undefined,
     summary: state === "closed" ? [closeoutReason(sprint).reason, ...gaps].join("\n") : "",
-    commits: sprint.board.todos.filter((todo) => todo.commit).length,
+    commits: sprint.board.todos.filter((todo) => todo.commit && todo.delivered).length,
     delivered:
       sprint.delivery.commit === undefined
         ? undefined

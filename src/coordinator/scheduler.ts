@@ -41,6 +41,8 @@ interface Active {
   cleaning: boolean;
   clean: boolean;
   cancelWake?(): void;
+  /** The paused roles that it was last said to wait for. */
+  held?: string;
 }
 
 export function createScheduler(runtime: Runtime): Scheduler {
@@ -76,6 +78,12 @@ export function createScheduler(runtime: Runtime): Scheduler {
       ? []
       : jobsOf(entry.work).filter(({ spec }) => !(spec.type === "step" && paused.includes(STEP_ROLES[spec.step])));
     for (const [job, controller] of entry.jobs) if (!wanted.some((other) => other.id === job)) controller.abort();
+    const held = stopping || wanted.length === jobsOf(entry.work).length ? "" : paused.join(", ");
+    if (held && held !== entry.held) {
+      const text = `Waiting for a paused role (${held}). Let it work with: tightship start --agent ROLE`;
+      runtime.publish({ type: "notice", kind: "config", work: id, text });
+    }
+    entry.held = held;
     entry.cancelWake?.();
     // A job that is still ending, or a clean-up, may be using the worktree that the next job needs.
     if (entry.cleaning || [...entry.jobs.values()].some(({ signal }) => signal.aborted)) return;

@@ -25,6 +25,17 @@ export async function loadSettings(workspace: Workspace, env: Env): Promise<Sett
   return { config, env: loaded };
 }
 
+/** `TIGHTSHIP_SANDBOX=off` holds for the command that has it in its real environment, and is never stored with the work. */
+export function underEnvironment(settings: Settings, env: Env): Settings {
+  const { config } = settings;
+  const enabled = config.sandbox.enabled && env.TIGHTSHIP_SANDBOX?.toLowerCase() !== "off";
+  return {
+    ...settings,
+    config: { ...config, sandbox: { ...config.sandbox, enabled } },
+    env: { ...settings.env, ...env },
+  };
+}
+
 /** Reads the files again when they have changed, so an edit applies from the next step. A bad edit stops nothing. */
 export function settingsSource(
   workspace: Workspace,
@@ -46,7 +57,6 @@ export function settingsSource(
       });
       if (previous) current.then(onChange, () => {});
     }
-    const settings = await current;
-    return { ...settings, env: { ...settings.env, ...env } };
+    return underEnvironment(await current, env ?? hostEnv);
   };
 }

@@ -3,7 +3,7 @@ import { UsageError } from "../errors.ts";
 import type { Store } from "../store/database.ts";
 import { awaitsConfirmation, type Sprint } from "../workflow/sprint.ts";
 import type { Handler } from "./handlers.ts";
-import { continueWork } from "./resume.ts";
+import { continueWork, isCutOff } from "./resume.ts";
 import { launchSprint, openSprint } from "./sprint-start.ts";
 
 const MAX_REQUIREMENTS = 200;
@@ -36,15 +36,15 @@ export const stopSprint: Handler<"sprint_stop"> = async ({ runtime, scheduler },
   return { work: sprint.id, notes: [] };
 };
 
-export const addRequirement: Handler<"sprint_require"> = async ({ runtime, scheduler }, { text, attachments }) => {
+export const addRequirement: Handler<"sprint_require"> = async (team, { text, attachments }) => {
+  const { runtime, scheduler } = team;
   const sprint = requireOpenSprint(runtime.store);
   if (sprint.requirements.length >= MAX_REQUIREMENTS)
     throw new UsageError(`A sprint holds at most ${MAX_REQUIREMENTS} requirements. Add this one to the backlog.`);
   saveAttachments(runtime.workspace, sprint.id, attachments);
   const before = sprint.requirements.length;
   // Work that another process left cut off stays stopped: a new requirement is no order to resume it.
-  if (!scheduler.active().includes(sprint.id) && !awaitsConfirmation(sprint))
-    scheduler.apply(sprint.id, { type: "interrupt" });
+  if (isCutOff(team, sprint.id)) scheduler.apply(sprint.id, { type: "interrupt" });
   scheduler.apply(sprint.id, { type: "require", requirement: { text } });
   return {
     notes: [

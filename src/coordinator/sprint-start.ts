@@ -34,7 +34,7 @@ export function openSprint(store: Store): Sprint | undefined {
 export function withEarlierSprints(store: Store, target: Target): Target {
   const earlier = recentSprints(store, EARLIER_SPRINTS)
     .filter((sprint) => sprint.delivery.commit && sprint.target.baseBranch === target.baseBranch)
-    .map((sprint) => sprint.delivery.branch);
+    .map((sprint) => ({ branch: sprint.delivery.branch, from: sprint.ownerCommit }));
   return { ...target, earlier };
 }
 
@@ -64,7 +64,11 @@ function refuseSecondSprint(store: Store): void {
 /** With no milestone and no requirement, the sprint takes the top of the backlog. */
 export async function launchSprint(
   { runtime, scheduler }: Team,
-  start: Omit<CommandOf<"sprint_start">, "type"> & { origin: Sprint["origin"]; launched?(id: string): void },
+  start: Omit<CommandOf<"sprint_start">, "type"> & {
+    origin: Sprint["origin"];
+    wanted?(): boolean;
+    launched?(sprint: Sprint): void;
+  },
   env?: Env,
 ): Promise<Receipt> {
   const { store, workspace } = runtime;
@@ -75,6 +79,7 @@ export async function launchSprint(
   const { terms, notes } = await agreeTerms({ settings, scope: "sprint", options });
 
   // Nothing below waits, so no other command can come between this check and the start.
+  if (start.wanted?.() === false) return { notes: [] };
   refuseSecondSprint(store);
   const maxTodos = settings.config.sprint.max_items;
   const fromBacklog = milestone === "" && start.requirements.length === 0;
@@ -91,10 +96,13 @@ export async function launchSprint(
   for (const { item } of requirements) if (item) copyAttachments(workspace, item, id);
   const at = cutoffFor(settings.config, runtime.clock.now());
   const previous = latestSprint(store);
-  if (previous) scheduler.apply(previous.id, { type: "supersede" });
   const plan = { origin, milestone, brief, requirements, maxTodos, source, confirmed: start.yes };
   const cutoff = at === undefined ? undefined : { at, passed: false };
-  scheduler.start(newSprint({ ...terms, ...plan, id, cutoff, target: withEarlierSprints(store, target) }), env);
-  start.launched?.(id);
+  const sprint = newSprint({ ...terms, ...plan, id, cutoff, target: withEarlierSprints(store, target) });
+  store.transaction(() => {
+    if (previous) scheduler.apply(previous.id, { type: "supersede" });
+    scheduler.start(sprint, env);
+    start.launched?.(sprint);
+  });
   return { work: id, notes: [...where, ...notes] };
 }

@@ -65,6 +65,7 @@ export async function termsWithoutModels({
       revisions: contract.implementation_review_cycle_limit,
       reopens: contract.implementation_reopen_limit,
     },
+    checks: JSON.stringify([config.gates, config.setup]),
     // A request's todos are parts of one change, so each builds on the one before.
     parallel: scope === "sprint" ? (options.parallel ?? config.sprint.parallel) : 1,
   };

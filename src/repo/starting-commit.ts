@@ -1,8 +1,9 @@
 import { JobError } from "../workflow/failure.ts";
+import type { EarlierBranch } from "../workflow/work.ts";
 import { asUser } from "./checkout.ts";
 import type { Clone } from "./clone.ts";
 import { commitTree } from "./commit.ts";
-import { git, records, tryGit } from "./git.ts";
+import { git, tryGit } from "./git.ts";
 import { inStore } from "./objects.ts";
 
 /**
@@ -11,41 +12,42 @@ import { inStore } from "./objects.ts";
  */
 export async function startingCommit(
   clone: Clone,
-  options: { work: string; base: string; earlier: readonly string[] },
+  options: { work: string; base: string; earlier: readonly EarlierBranch[] },
 ): Promise<string> {
   const { work, base, earlier } = options;
   await clone.fetch(base, work);
-  const { branch, tip } = (await newestBranch(clone, earlier)) ?? {};
-  if (!tip) return base;
+  const newest = await newestBranch(clone, earlier);
+  if (!newest) return base;
+  const { branch, from, tip } = newest;
   await clone.fetch(tip, work);
-  const common = (await tryGit(["merge-base", base, tip], inStore(clone))).stdout.trim();
-  if (common === tip || common === "") return base;
-  if (common === base) return tip;
-  const [tree = "", ...conflicts] = records(
-    (await tryGit(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", base, tip], inStore(clone)))
-      .stdout,
-  );
-  if (conflicts.length > 0 || tree === "") {
-    throw new JobError(
-      "setup",
-      `The earlier sprint's branch ${branch} conflicts with your commits in ${conflicts.join(", ")}. Merge that branch or delete it, then start again.`,
-    );
+  const holds = async (commit: string, ancestor: string) =>
+    (await tryGit(["merge-base", "--is-ancestor", ancestor, commit], inStore(clone))).exitCode === 0;
+  if (await holds(base, tip)) return base;
+  // If the owner has rewritten the commits that the branch grew from, only the branch's own changes are carried over,
+  // since a merge would bring back whatever they took out.
+  const rewritten = !(await holds(base, from));
+  if (!rewritten && (await holds(tip, base))) return tip;
+  const common = rewritten ? from : (await git(["merge-base", base, tip], inStore(clone))).trim();
+  const { tree, conflicts } = await clone.merge({ base: common, tree: tip, onto: base });
+  if (conflicts.length > 0) {
+    const cause = `The earlier sprint's branch ${branch} conflicts with your commits in ${conflicts.join(", ")}.`;
+    throw new JobError("setup", `${cause} Merge that branch or delete it, then resume.`);
   }
   // The owner has squashed or rebased it into their own history.
   if (tree === (await clone.treeOf(base))) return base;
-  const merge = await commitTree(clone, { tree, parent: base, merged: tip, message: `Merge ${branch}\n` });
-  await clone.pin(work, "start", merge);
-  return merge;
+  const message = `${rewritten ? "Carry over" : "Merge"} ${branch}\n`;
+  const commit = await commitTree(clone, { tree, parent: base, merged: rewritten ? undefined : tip, message });
+  await clone.pin(work, "start", commit);
+  return commit;
 }
 
-async function newestBranch({ repository, env }: Clone, branches: readonly string[]) {
+async function newestBranch({ repository, env }: Clone, branches: readonly EarlierBranch[]) {
   if (branches.length === 0) return undefined;
-  const refs = branches.map((branch) => `refs/heads/${branch}`);
+  const refs = branches.map(({ branch }) => `refs/heads/${branch}`);
   const lines = await git(
     ["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", ...refs],
     asUser(repository, env),
   );
   const tips = new Map(lines.split("\n").map((line) => line.split(" ") as [string, string]));
-  const branch = branches.find((name) => tips.has(name));
-  return { branch, tip: branch && tips.get(branch) };
+  return branches.map((earlier) => ({ ...earlier, tip: tips.get(earlier.branch) ?? "" })).find(({ tip }) => tip !== "");
 }

@@ -32,7 +32,8 @@ export function backlogText({ items, total, page, pages }: BacklogView): string 
   const waiting = items.some(({ status }) => status === "proposed" || status === "blocked");
   return [
     table([["ID", "RANK", "KIND", "STATUS", "TITLE"], ...rows]),
-    waiting && "Proposed and blocked items wait for: tightship backlog approve ID",
+    waiting &&
+      "Proposed and blocked items wait for `tightship backlog approve ID`, or a question for `tightship reply ID TEXT`.",
     (pages > 1 || page > 1) && `Page ${page} of ${pages}. Choose another with --page.`,
   ]
     .filter(Boolean)

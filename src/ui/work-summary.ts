@@ -31,6 +31,7 @@ function nextCommand(id: string, cause: WorkRow["cause"]): string | null {
     case null:
       return null;
     case "question":
+    case "empty_plan":
       return `tightship reply ${id} "YOUR ANSWER"`;
     case "cap":
       return `tightship resume ${id} --cap USD`;

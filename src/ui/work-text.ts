@@ -82,6 +82,7 @@ export function workText(work: WorkView, width: number): string {
 function todoText(todo: WorkView["todos"][number]): string {
   const state = todoState(todo);
   const lines = [
+    ...(todo.blocked ? [`Blocked: ${todo.blocked.message}`] : []),
     ...todo.criteria.map(
       ({ criterion, result, evidence }) =>
         `${RESULT_MARKS[result]} ${criterion}${evidence && `\n${indent(evidence, "    ")}`}`,

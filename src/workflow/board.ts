@@ -69,3 +69,10 @@ export function unblockTodo(todo: Todo, answer: string | undefined): void {
   }
   unblock(todo, answer);
 }
+
+/** What the old gates passed must pass the new ones too. */
+export function gateAgain(todo: Todo): void {
+  if (["guard", "review", "qa", "approved"].includes(todo.stage) || isLanding(todo) || todo.stage === "gates") {
+    Object.assign(todo, { stage: "gates", turn: todo.turn + 1 });
+  }
+}

@@ -110,6 +110,12 @@ function afterSprintChanged(goal: Goal, { sprint, target }: Extract<GoalEvent, {
 function afterResume(goal: Goal, event: Extract<WorkEvent, { type: "resume" }>): void {
   if (goal.lane.blocked?.cause === "sprint_limit") goal.forgiven = goal.sprints.length;
   if (event.answer !== undefined) delete goal.proposal;
+  if (event.target)
+    Object.assign(goal, {
+      target: event.target,
+      baseline: undefined,
+      lane: { ...goal.lane, turn: goal.lane.turn + 1 },
+    });
   if (event.terms.options.cap !== goal.options.cap) goal.totalCap = event.terms.options.cap;
 }
 
@@ -132,6 +138,7 @@ export const goalMachine: Machine<Goal, GoalEvent> = {
   },
 
   jobs: jobsOf,
-  isWaiting: (goal) => goal.lane.blocked !== undefined && !openSprintOf(goal),
+  isWaiting: (goal) =>
+    goal.lane.blocked !== undefined && (openSprintOf(goal)?.block?.cause ?? "question") === "question",
   standing: (goal) => soloStanding(goal, goal.met && `The goal is met. ${goal.met}`),
 };

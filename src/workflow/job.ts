@@ -15,6 +15,7 @@ import type {
 import type { Turn } from "./squad/jobs.ts";
 import type { TurnResult } from "./squad/results.ts";
 import type { Level, StepName } from "./vocabulary.ts";
+import type { EarlierBranch } from "./work.ts";
 
 /** Which of the work's worktrees a job uses, and what it must hold. */
 export interface Place {
@@ -82,7 +83,7 @@ export interface StepSpec {
 export type JobSpec =
   | StepSpec
   /** An `empty` project has nothing yet for set-up or gates to run on. */
-  | { type: "baseline"; slot: number; base: string; earlier: string[]; empty?: boolean }
+  | { type: "baseline"; slot: number; base: string; earlier: EarlierBranch[]; empty?: boolean }
   | { type: "action"; base: string; argv: string[] }
   | { type: "gates"; place: Place; planned: string[]; conflicts: string[] }
   | { type: "merge"; base: string; tree: string; onto: string }

@@ -10,6 +10,7 @@ export type BlockCause =
   | "reopen_limit"
   | "advisory_limit"
   | "sprint_limit"
+  | "empty_plan"
   | "round_limit"
   /** A sprint's plan waits for the owner. */
   | "confirmation"

@@ -1,4 +1,4 @@
-import { afterBoardJob, type Board, boardJob, unblockTodo } from "./board.ts";
+import { afterBoardJob, type Board, boardJob, gateAgain, unblockTodo } from "./board.ts";
 import type { GateRun } from "./evidence.ts";
 import { type Brief, expectResult, type Job, type JobResult, type JobSpec } from "./job.ts";
 import { type Block, type Lane, newLane, stopsEverything, unblock } from "./lane.ts";
@@ -79,16 +79,9 @@ export function applyToPipeline(work: Pipeline, event: WorkEvent, jobs: readonly
       if (job) afterJob(work, job, event);
       return;
     }
-    case "resume": {
-      if (work.halted === "cancelled") return;
-      delete work.halted;
-      Object.assign(work, event.terms);
-      const lifts = (lane: Lane) => !event.automatic || stopsEverything(lane.blocked);
-      for (const lane of [work.baseline, work.delivery].filter(lifts)) unblock(lane, undefined);
-      if (lifts(work.planning)) unblockPlanning(work.planning, event.answer);
-      for (const todo of work.board.todos.filter(lifts)) unblockTodo(todo, event.answer);
+    case "resume":
+      if (work.halted !== "cancelled") resume(work, event);
       return;
-    }
     case "wake":
       return;
     case "interrupt":
@@ -98,6 +91,32 @@ export function applyToPipeline(work: Pipeline, event: WorkEvent, jobs: readonly
       work.halted = "cancelled";
       return;
   }
+}
+
+function resume(work: Pipeline, event: Extract<WorkEvent, { type: "resume" }>): void {
+  const { answer, automatic, target } = event;
+  const { baseline, planning, board, delivery } = work;
+  if (event.terms.policy.checks !== work.policy.checks) for (const todo of board.todos) gateAgain(todo);
+  if (target && startsAfresh(work)) {
+    Object.assign(baseline, { run: undefined, turn: baseline.turn + 1 });
+    Object.assign(work, { target, board: { ...board, head: { commit: target.base, tree: "" } } });
+  }
+  // An answer goes to one role alone: "yes" to one question must never pass for "yes" to another.
+  const addressed = answer === undefined ? undefined : (board.todos[(event.todo ?? 0) - 1] ?? blockedRoles(work)[0]);
+  const lifts = (lane: Lane) =>
+    lane === addressed || stopsEverything(lane.blocked) || (!automatic && answer === undefined);
+  const answerFor = (lane: Lane) => (lane === addressed ? answer : undefined);
+  delete work.halted;
+  Object.assign(work, event.terms);
+  if (!automatic) for (const lane of [baseline, delivery]) unblock(lane, undefined);
+  if (lifts(planning)) unblockPlanning(planning, answerFor(planning));
+  for (const todo of board.todos.filter(lifts)) unblockTodo(todo, answerFor(todo));
+}
+
+/** Work that stopped on a base that was not green, and has built nothing, should see what the owner has done about that. */
+export function startsAfresh({ baseline, planning, board }: Pipeline): boolean {
+  const stuck = baseline.blocked ?? (stopsEverything(planning.blocked) ? undefined : planning.blocked);
+  return stuck !== undefined && !baseline.run?.passed && board.todos.length === 0;
 }
 
 function afterJob(work: Pipeline, { lane: name, spec }: Job, event: JobEvent): void {
@@ -123,23 +142,39 @@ function afterJob(work: Pipeline, { lane: name, spec }: Job, event: JobEvent): v
   } else if (spec.type === "deliver") {
     const { branch, merge } = expectResult(result, "deliver");
     Object.assign(work.delivery, { branch, merge, commit: spec.commit });
+    for (const landed of work.board.todos) landed.delivered = landed.stage === "done";
   } else afterPlanningJob(work.planning, result, work.policy);
 }
 
-export function hasBlockedRole(work: Pipeline): boolean {
-  return [work.planning, ...work.board.todos].some((lane) => lane.blocked !== undefined);
+/** In the order in which replies reach them: questions first. */
+function blockedRoles({ planning, board }: Pipeline): (Lane & { number?: number })[] {
+  const blocked = [planning, ...board.todos].filter((lane) => lane.blocked);
+  return blocked.sort((a, b) => Number(b.blocked?.cause === "question") - Number(a.blocked?.cause === "question"));
 }
 
-/** The block that the owner should hear of first: one that stops everything, else the earliest. */
+export function hasBlockedRole(work: Pipeline): boolean {
+  return blockedRoles(work).length > 0;
+}
+
+/** The block that the owner should hear of first: one that stops everything, else the one that a reply would reach. */
 export function firstBlock(work: Pipeline): Block | undefined {
   const several = work.board.todos.length > 1;
   const blocks = [
-    ...[work.baseline, work.planning, work.delivery].flatMap((lane) => lane.blocked ?? []),
-    ...work.board.todos.flatMap(({ blocked, number }) =>
-      blocked ? { ...blocked, message: several ? `Todo ${number}: ${blocked.message}` : blocked.message } : [],
+    ...[work.baseline, work.delivery].flatMap((lane) => lane.blocked ?? []),
+    ...blockedRoles(work).flatMap(({ blocked, number }) =>
+      blocked
+        ? { ...blocked, message: several && number ? `Todo ${number}: ${blocked.message}` : blocked.message }
+        : [],
     ),
   ];
-  return blocks.find(stopsEverything) ?? blocks[0];
+  const first = blocks.find(stopsEverything) ?? blocks[0];
+  const more = blocks.filter((block) => block !== first && !stopsEverything(block)).length;
+  return first && more > 0
+    ? {
+        ...first,
+        message: `${first.message}\n${more} more ${more === 1 ? "is" : "are"} blocked: tightship show ${work.id}`,
+      }
+    : first;
 }
 
 /** What the owner must know of delivered work before trusting it. */

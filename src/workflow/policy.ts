@@ -6,4 +6,6 @@ export interface Policy {
   route: Route;
   limits: { advisories: number; revisions: number; reopens: number };
   parallel: number;
+  /** The owner's gates and set-up, as text that differs when they do. */
+  checks: string;
 }

@@ -1,8 +1,16 @@
 import { addTodos, schedule } from "./board.ts";
-import { closeoutReason } from "./closeout.ts";
+import { closeoutReason, traceByDefault } from "./closeout.ts";
 import type { SprintEstimate } from "./job.ts";
 import { stopsEverything } from "./lane.ts";
-import { applyToPipeline, firstBlock, hasBlockedRole, newPipeline, type Pipeline, pipelineJobs } from "./pipeline.ts";
+import {
+  applyToPipeline,
+  firstBlock,
+  hasBlockedRole,
+  newPipeline,
+  type Pipeline,
+  pipelineJobs,
+  startsAfresh,
+} from "./pipeline.ts";
 import { branchFor, titleOf } from "./request.ts";
 import { sprintFacts } from "./sprint-brief.ts";
 import { CANCELLED, INTERRUPTED, type Machine, stoppedBy, type Target, type Terms, type WorkEvent } from "./work.ts";
@@ -24,6 +32,9 @@ export interface Sprint extends Pipeline {
   requirements: Requirement[];
   /** How many of the requirements the planner has been given. The rest wait for the next checkpoint. */
   considered: number;
+  /** How many of them a plan on the board was made for, and those among them that the planner did not trace. */
+  planned: number;
+  assumed: number[];
   maxTodos: number;
   confirmed: boolean;
   /** Whether the planner's draft is on the board. */
@@ -59,7 +70,7 @@ export function newSprint(start: Start): Sprint {
     ...start,
     ...newPipeline({ ...start, title, branch: branchFor(start.id, title), research: true }),
     ...{ kind: "sprint", spec: "", ownerCommit: start.target.base, considered: start.requirements.length },
-    ...{ planTaken: false, stopped: false, superseded: false },
+    ...{ planned: 0, assumed: [], planTaken: false, stopped: false, superseded: false },
   };
 }
 
@@ -72,8 +83,17 @@ export function isClosed(sprint: Sprint): boolean {
   if (jobsOf(sprint).length > 0) return false;
   if (sprint.superseded || sprint.stopped || sprint.halted === "cancelled") return true;
   if (sprint.halted || awaitsConfirmation(sprint) || stopsEverything(firstBlock(sprint))) return false;
-  // Whoever started a sprint by hand is there to answer its planner.
-  return !(sprint.origin === "manual" && sprint.planning.blocked && sprint.board.todos.length === 0);
+  const { baseline, planning, board, delivery } = sprint;
+  if (delivery.blocked) return false;
+  // An owner whose sprint could not even begin starts another. One that nobody watches would fail every item in turn.
+  if (baseline.blocked) return sprint.origin === "manual";
+  if (sprint.origin === "scheduled")
+    return !planning.blocked || board.todos.length > 0 || planning.blocked.cause === "empty_plan";
+  // Whoever started it by hand is there to answer.
+  return (
+    !(planning.blocked && board.todos.length === 0) &&
+    ![planning, ...board.todos].some((lane) => lane.blocked?.cause === "question")
+  );
 }
 
 function jobsOf(sprint: Sprint) {
@@ -109,6 +129,7 @@ function applyEvent(sprint: Sprint, event: WorkEvent | SprintEvent): void {
       break;
     case "resume":
       sprint.stopped = false;
+      if (event.target && startsAfresh(sprint)) sprint.ownerCommit = event.target.base;
       if (event.answer !== undefined && sprint.planning.stage === "done" && !sprint.confirmed) {
         sprint.planning.history.push({ from: "owner", summary: event.answer });
         sprint.planning.stage = "plan";
@@ -125,7 +146,7 @@ function takePlan(sprint: Sprint): void {
   const kickoff = board.todos.length === 0;
   if (kickoff && plan.todos.length === 0) {
     planning.stage = "plan";
-    planning.blocked = { cause: "question", message: `The plan is empty: ${plan.summary}` };
+    planning.blocked = { cause: "empty_plan", message: `The plan is empty: ${plan.summary}` };
     return;
   }
   if (kickoff) {
@@ -133,7 +154,10 @@ function takePlan(sprint: Sprint): void {
     sprint.spec = plan.document;
   }
   if (!sprint.confirmed) return;
-  addTodos(board, plan.todos);
+  const traced = traceByDefault(plan.todos, sprint);
+  addTodos(board, traced.todos);
+  sprint.assumed.push(...traced.assumed);
+  sprint.planned = sprint.considered;
   sprint.planTaken = true;
 }
 
@@ -179,11 +203,14 @@ export const sprintMachine: Machine<Sprint, SprintEvent> = {
     if (awaitsConfirmation(sprint))
       return stoppedBy({ cause: "confirmation", message: "The plan waits for your confirmation." });
     const block = firstBlock(sprint);
-    if (!isClosed(sprint) || sprint.baseline.blocked) {
-      if (!sprint.superseded) return block ? stoppedBy(block) : INTERRUPTED;
-    }
     const { complete, reason } = closeoutReason(sprint);
-    if (complete || sprint.superseded) return { status: "completed", reason };
+    if (sprint.superseded && !complete)
+      return {
+        status: "cancelled",
+        reason: `${reason}\nA later sprint has taken over. What was left is in the backlog.`,
+      };
+    if (!isClosed(sprint) || sprint.baseline.blocked) return block ? stoppedBy(block) : INTERRUPTED;
+    if (complete) return { status: "completed", reason };
     if (sprint.stopped) return stoppedBy({ cause: "interrupted", message: `Stopped by the owner. ${reason}` });
     return stoppedBy({ cause: block?.cause ?? "gaps", message: [reason, block?.message].filter(Boolean).join("\n") });
   },

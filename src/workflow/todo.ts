@@ -51,6 +51,8 @@ export interface Todo extends PlannedTodo, Lane {
   landing?: string;
   /** Absent from a done todo only if other todos had already made all its changes. */
   commit?: string;
+  /** Whether its commit has reached the owner's repository. */
+  delivered?: boolean;
 }
 
 export function newTodo(planned: PlannedTodo, number: number): Todo {
@@ -83,4 +85,8 @@ export function plannedPart(todo: PlannedTodo): PlannedTodo {
 
 export function unplannedGuardedChanges(todo: Todo): GuardedChange[] {
   return todo.guarded.filter((change) => !todo.files.includes(change.path));
+}
+
+export function isDelivered(todo: Todo): boolean {
+  return todo.stage === "done" && (todo.commit === undefined || todo.delivered === true);
 }

@@ -15,6 +15,12 @@ export interface Terms {
   subscriptions: string[];
 }
 
+export interface EarlierBranch {
+  branch: string;
+  /** The owner's commit that it grew from. */
+  from: string;
+}
+
 /** Where in the user's repository the work starts. */
 export interface Target {
   repository: string;
@@ -24,7 +30,7 @@ export interface Target {
   /** The branch that was checked out, if one was. */
   baseBranch: string | undefined;
   /** The branches of earlier sprints, newest first. The first that still exists is merged into the base. */
-  earlier: string[];
+  earlier: EarlierBranch[];
 }
 
 /** What every kind of work has. */
@@ -51,7 +57,16 @@ export type JobEvent =
 export type WorkEvent =
   | JobEvent
   /** An `automatic` resume lifts only what time can mend, and never a limit. */
-  | { type: "resume"; terms: Terms; answer?: string; automatic?: boolean }
+  | {
+      type: "resume";
+      terms: Terms;
+      answer?: string;
+      /** The todo that the answer is for, where it is not the one that asked first. */
+      todo?: number;
+      automatic?: boolean;
+      /** Where work that stopped before it built anything starts afresh. */
+      target?: Target;
+    }
   /** The time that the work asked to be woken at has come. */
   | { type: "wake" }
   | { type: "interrupt" }

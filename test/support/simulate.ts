@@ -44,7 +44,7 @@ export function simulate(start, seed, { owner, ownerEvents = () => [] }) {
     if (ran.length > 5_000) throw new Error("The work does not end");
     if (turns > 0 && (jobs.length === 0 || random.chance(0.02))) {
       turns--;
-      const resume = { type: "resume", terms: { policy: work.policy } };
+      const resume = { type: "resume", terms: { policy: { ...work.policy, checks: random.chance(0.2) ? "new" : "" } } };
       const halt = { type: random.chance(0.1) ? "cancel" : "interrupt" };
       work = reduce(work, random.pick([resume, resume, { ...resume, answer: "Go on." }, halt, ...ownerEvents(work)]));
     } else if (jobs.length === 0) return { work, ran, ...world };

@@ -24,7 +24,7 @@ export function addBacklog(program: Command): void {
         const invocation = invocationOf(command);
         const { kind, rank, criterion: criteria, urgent } = flags;
         const text = await readTextArgument(words.join(" "));
-        const start = { cwd: invocation.cwd, options: runOptionsOf(command, invocation.env) };
+        const start = { cwd: invocation.cwd, options: runOptionsOf(command) };
         await (await import("../follow.ts")).follow(
           invocation,
           { type: "backlog_add", text, kind, rank, criteria, urgent, ...start },

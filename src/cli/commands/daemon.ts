@@ -25,10 +25,10 @@ function starter(program: Command, name: string, description: string, example: s
 }
 
 /** Flags that are not given stay as the daemon that is being replaced had them. */
-async function settingsOf(command: Command, { env }: Invocation, earlier?: DaemonSettings): Promise<DaemonSettings> {
+async function settingsOf(command: Command, earlier?: DaemonSettings): Promise<DaemonSettings> {
   const { mergeOptions } = await import("../../workflow/run-options.ts");
   const relayTransport = command.opts<Flags>().relayTransport ?? earlier?.relayTransport ?? "internal";
-  return { relayTransport, options: mergeOptions(earlier?.options ?? {}, runOptionsOf(command, env)) };
+  return { relayTransport, options: mergeOptions(earlier?.options ?? {}, runOptionsOf(command)) };
 }
 
 async function setPaused(invocation: Invocation, role: string, paused: boolean): Promise<string[]> {
@@ -46,11 +46,13 @@ async function start(command: Command, replace: boolean): Promise<void> {
   const running = await findWriter(workspace);
   // A config that the new daemon would refuse must not cost the owner the one that is running.
   if (replace) await (await import("../../coordinator/settings.ts")).loadSettings(workspace, invocation.env);
+  if (agent && running && !running.daemon) {
+    const notes = await setPaused(invocation, agent, false);
+    return invocation.print({ pid: running.pid }, () => notes.join("\n"));
+  }
   const earlier = replace && !agent ? await stopDaemon(workspace) : undefined;
   const { pid } =
-    agent && running?.daemon
-      ? running
-      : await startDaemon(invocation, await settingsOf(command, invocation, earlier?.daemon));
+    agent && running?.daemon ? running : await startDaemon(invocation, await settingsOf(command, earlier?.daemon));
   if (agent && replace) await setPaused(invocation, agent, true);
   const notes = agent ? await setPaused(invocation, agent, false) : [];
   invocation.print({ pid, logs: logFolder(workspace) }, () =>
@@ -64,7 +66,7 @@ export function addDaemon(program: Command): void {
     .action(async ({ agent, detached }: Flags, command: Command) => {
       const invocation = invocationOf(command);
       if (agent) await setPaused(invocation, agent, false);
-      const settings = detached ? JSON.parse(detached) : await settingsOf(command, invocation);
+      const settings = detached ? JSON.parse(detached) : await settingsOf(command);
       await (await import("../run-daemon.ts")).runDaemon(invocation, settings, detached !== undefined);
     });
   starter(program, "start", "the same in the background", "tightship start --stance frugal").action((_flags, command) =>

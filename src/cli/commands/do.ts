@@ -13,9 +13,9 @@ export function addDo(program: Command): void {
     )
     .action(async (words: string[], _flags, command: Command) => {
       const invocation = invocationOf(command);
-      const { cwd, env } = invocation;
+      const { cwd } = invocation;
       const task = await readTextArgument(words.join(" "));
       const { follow } = await import("../follow.ts");
-      await follow(invocation, { type: "do", task, cwd, options: runOptionsOf(command, env) });
+      await follow(invocation, { type: "do", task, cwd, options: runOptionsOf(command) });
     });
 }

@@ -49,7 +49,7 @@ async function run(command: Command, choose: (outlines: Outlines) => Subject): P
     import("../../ui/estimate-text.ts"),
   ]);
   const view = await lookAhead(invocation, choose(outlines), {
-    options: runOptionsOf(command, invocation.env),
+    options: runOptionsOf(command),
     family,
   });
   invocation.print(view, () => (mermaid ? view.mermaid : estimateText(view)));

@@ -19,13 +19,13 @@ export function addExecute(program: Command): void {
     .addHelpText("after", examples("tightship execute one_test --param target=test/login.js"))
     .action(async (name: string, { param: params }: { param?: Record<string, string> }, command: Command) => {
       const invocation = invocationOf(command);
-      const { cwd, env } = invocation;
+      const { cwd } = invocation;
       await (await import("../follow.ts")).follow(invocation, {
         type: "execute",
         name,
         params,
         cwd,
-        options: runOptionsOf(command, env),
+        options: runOptionsOf(command),
       });
     });
 }

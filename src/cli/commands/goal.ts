@@ -24,7 +24,7 @@ export function addGoal(program: Command): void {
         objective,
         stopCondition,
         cwd: process.cwd(),
-        options: runOptionsOf(command, process.env),
+        options: runOptionsOf(command),
       }),
     );
   add("status", "the newest goal and its sprints").action((_flags, command) =>
@@ -34,7 +34,7 @@ export function addGoal(program: Command): void {
     (await import("../follow.ts")).halt(invocationOf(command), { type: "interrupt", kind: "goal" }),
   );
   working(add("resume", "go on with the goal")).action((_flags, command) =>
-    give(command, { type: "resume", kind: "goal", options: runOptionsOf(command, process.env) }),
+    give(command, { type: "resume", kind: "goal", options: runOptionsOf(command) }),
   );
   add("cancel", "end the goal and its sprint for good").action(async (_flags, command) =>
     (await import("../follow.ts")).halt(invocationOf(command), { type: "cancel", kind: "goal" }),

@@ -11,6 +11,6 @@ export function addResume(program: Command): void {
     .action(async (id: string | undefined, { rounds }, command: Command) => {
       const invocation = invocationOf(command);
       const { follow } = await import("../follow.ts");
-      await follow(invocation, { type: "resume", id, rounds, options: runOptionsOf(command, invocation.env) });
+      await follow(invocation, { type: "resume", id, rounds, options: runOptionsOf(command) });
     });
 }

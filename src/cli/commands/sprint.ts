@@ -28,7 +28,7 @@ export function addSprint(program: Command): void {
       .option("--wait", "show the sprint until it ends")
       .option("--parallel <n>", "todos that run at once", count)
       .addHelpText("after", examples(`tightship sprint ${example}`));
-  const optionsOf = (command: Command) => runOptionsOf(command, process.env);
+  const optionsOf = (command: Command) => runOptionsOf(command);
 
   working(
     "start",

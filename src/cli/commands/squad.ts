@@ -13,7 +13,7 @@ export function addSquad(program: Command): void {
       examples("tightship squad --project todo-cli", "tightship squad --project shop --profile full-stack --rounds 8"),
     )
     .action(async ({ project, profile, rounds }, command: Command) => {
-      const options = runOptionsOf(command, process.env);
+      const options = runOptionsOf(command);
       await (await import("../squad-run.ts")).runSquad(command, { project, profile, rounds, options });
     });
   squad
