@@ -4,7 +4,7 @@ import type { Update } from "../coordinator/updates.ts";
 import { readStore } from "../store/database.ts";
 import type { Terminal } from "../ui/terminal/terminal.ts";
 import { oneLine } from "../ui/text.ts";
-import { jobLine } from "../ui/work-text.ts";
+import { jobLine, wentWell } from "../ui/work-text.ts";
 import { viewJob } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -33,30 +33,32 @@ export function isOnTerminal(invocation: Invocation): boolean {
 export async function openDisplay(invocation: Invocation, options: DisplayOptions): Promise<Display> {
   const stream = progressStream(invocation);
   const nothing = () => {};
-  const live = isOnTerminal(invocation) ? await openLiveView(invocation, options) : undefined;
+  const { viewerConfig } = await import("../ui/live/viewer-config.ts");
+  const own = await viewerConfig(invocation.workspace, invocation.env);
+  const settings = { ...own.progress_display, ...options.overrides };
+  const drawn = settings.enabled && isOnTerminal(invocation);
+  const live = drawn ? await openLiveView(invocation, options, { ...own, progress_display: settings }) : undefined;
   const display = live ?? { say: invocation.say, take: nothing, show: nothing, hide: nothing, close: nothing };
   return {
     ...display,
     take(update) {
       display.take(update);
-      if (update.type === "job_ended")
+      if (update.type === "activity" && update.activity.type === "tool" && settings.log_level === "debug")
+        display.say(`  ${oneLine(`${update.activity.tool} ${update.activity.target}`, 200)}`);
+      if (update.type === "job_ended" && !(settings.log_level === "warning" && wentWell(update.job)))
         display.say(jobLine(viewJob(update.job, update.spend), stream.columns || 120, update.work.startsWith("s-")));
       if (update.type === "notice") display.say(`! ${oneLine(update.text, 400)}`);
     },
   };
 }
 
-async function openLiveView(invocation: Invocation, options: DisplayOptions): Promise<Display | undefined> {
+async function openLiveView(invocation: Invocation, options: DisplayOptions, config: Config): Promise<Display> {
   const { workspace, env } = invocation;
-  const [{ createLive }, { openTerminal }, { viewerConfig }] = await Promise.all([
+  const [{ createLive }, { openTerminal }] = await Promise.all([
     import("../ui/live/live.ts"),
     import("../ui/terminal/terminal.ts"),
-    import("../ui/live/viewer-config.ts"),
   ]);
-  const own = await viewerConfig(workspace, env);
-  const settings = { ...own.progress_display, ...options.overrides };
-  if (!settings.enabled) return undefined;
-  const config: Config = { ...own, progress_display: settings };
+  const settings = config.progress_display;
   const store = readStore(workspace.databaseFile);
   const live = createLive({ read: (query) => store.transaction(() => query(store)), config: () => config });
   live.reset(options.active);

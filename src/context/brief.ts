@@ -77,12 +77,7 @@ export function stepPrompt(spec: Pick<StepSpec, "step" | "brief">, material: Mat
   const gates = material.gates.map((gate) => `\`${gate.command}\``).join(", ");
   const shared = paragraphs(
     work,
-    section(
-      "Attachments",
-      ...material.attachments.map(({ name, text }) =>
-        text === undefined ? `${name} is not text, so it cannot be shown.` : `${name}:\n${fenced(text)}`,
-      ),
-    ),
+    section("Attachments", attachmentsText(material)),
     section("Gates", gates || "The repository has none yet."),
     material.files.length > 0 && section("Files", repositoryMap(material.files)),
   );
@@ -107,6 +102,14 @@ export function stepPrompt(spec: Pick<StepSpec, "step" | "brief">, material: Mat
     own,
     followUp: kind === "build" ? followUp(spec, trouble, config) : undefined,
   };
+}
+
+export function attachmentsText({ attachments }: Material): string {
+  return paragraphs(
+    ...attachments.map(({ name, text }) =>
+      text === undefined ? `${name} is not text, so it cannot be shown.` : `${name}:\n${fenced(text)}`,
+    ),
+  );
 }
 
 export function ownerNotes({ roleNotes, skills, commitPolicy }: Material): string {

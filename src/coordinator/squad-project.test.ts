@@ -58,8 +58,7 @@ sandbox: {enabled: false}`,
   expect(squad).toMatchObject({ rounds: 4, profile: { reflectEvery: 3 } });
   expect(squad.tuning).toMatchObject({
     memory: { briefTokens: 6000, talkTokens: 1000, summarize: false },
-    display: { refresh_rate: 2, show_detailed_metrics: true },
-    logLevel: "warning",
+    display: { refresh_rate: 2, show_detailed_metrics: true, log_level: "warning" },
   });
   expect(notes.filter((note) => note.includes("no effect"))).toEqual([
     "squad_profiles.yaml:10: profiles.shop-team.agents.config.style has no effect in Tightship.",

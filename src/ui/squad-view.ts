@@ -20,7 +20,6 @@ export function viewSquad({ profile, folder, round, rounds, memory, votes, tunin
     tokens: { sent: total("sent"), full_history: total("full"), saved: total("full") - total("sent") },
     /** These keys replace the config's. */
     progress_display: tuning.display,
-    log_level: tuning.logLevel,
   };
 }
 

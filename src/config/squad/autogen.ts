@@ -42,7 +42,7 @@ const autogenFile = z.strictObject({
     execution_timeout: seconds.optional(),
     max_consecutive_auto_reply: positiveCount.optional(),
   }),
-  logging: section("", { level: z.enum(["debug", "info", "warning", "warn", "error", "critical"]).default("info") }),
+  logging: section("", { level: z.enum(["debug", "info", "warning", "warn", "error", "critical"]).optional() }),
 });
 
 export type Autogen = ReturnType<typeof loadAutogen>;

@@ -32,7 +32,8 @@ export function readPrompt(folder: string): string {
   if (dirname(real) !== folder || !/\.(txt|md)$/i.test(basename(real))) {
     throw new UsageError(`${file} links to a file that may be secret. Replace the link with the text.`);
   }
-  if (text.includes("\0")) throw new UsageError(`Cannot read ${file}: it holds NUL characters, so save it as UTF-8 text.`);
+  if (text.includes("\0"))
+    throw new UsageError(`Cannot read ${file}: it holds NUL characters, so save it as UTF-8 text.`);
   const prompt = text.replace(/\r\n?/g, "\n").trim();
   if (prompt === "") throw new UsageError(`${file} is empty. Write in it what the squad should build.`);
   return prompt;

@@ -5,25 +5,18 @@ import type { LoadedProfile } from "./profiles.ts";
 
 const BRIEF_TOKENS = 32_000;
 const TALK_TOKENS = 2_000;
-const LOG_LEVELS = {
-  debug: "debug",
-  info: "info",
-  warning: "warning",
-  warn: "warning",
-  error: "error",
-  critical: "error",
-} as const;
 
 type ProfileKeys = Pick<LoadedProfile["settings"], "token_optimization" | "progress_display">;
 
 /** A profile's keys are laid over those of autogen_config.yaml. */
 export function tuningOf(profile: ProfileKeys, autogen: Autogen): Tuning {
   const { code_execution, max_consecutive_auto_reply } = autogen.runtime_config;
-  const display = Object.entries({ ...autogen.progress_display, ...profile.progress_display });
+  const { level } = autogen.logging;
+  const log_level = level && (level === "debug" || level === "info" ? level : "warning");
+  const display = Object.entries({ log_level, ...autogen.progress_display, ...profile.progress_display });
   return {
     memory: memoryOf({ ...autogen.token_optimization, ...profile.token_optimization }),
     runsCommands: code_execution,
-    logLevel: LOG_LEVELS[autogen.logging.level],
     callsPerTurn: max_consecutive_auto_reply,
     display: Object.fromEntries(display.flatMap(([key, value]) => (value === undefined ? [] : [[key, value]]))),
   };

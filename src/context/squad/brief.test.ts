@@ -34,7 +34,7 @@ function promptOf(talk, briefTokens, memory = {}) {
     memory: { ...newMemory(), talk, ...memory },
     changes: [{ path: "a.ts", status: "added" }],
   };
-  const material = { diff, files: ["c.ts"], gates: [], skills: [], journal: "" };
+  const material = { diff, files: ["c.ts"], gates: [], skills: [], attachments: [], journal: "" };
   return turnPrompt({ brief: { task: TEXTS[0], history: [], gates }, turn, persona: "", material, howToOpen: "" });
 }
 

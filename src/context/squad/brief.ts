@@ -3,7 +3,7 @@ import { JobError } from "../../workflow/failure.ts";
 import type { Brief } from "../../workflow/job.ts";
 import type { Turn } from "../../workflow/squad/jobs.ts";
 import { type Memory, type Purpose, requirementsOf } from "../../workflow/squad/memory.ts";
-import { type Material, ownerNotes } from "../brief.ts";
+import { attachmentsText, type Material, ownerNotes } from "../brief.ts";
 import { answersSection, findingText, guardedText, runText } from "../brief-sections.ts";
 import { diffSection } from "../diff-section.ts";
 import { bullets, clip, numbered, paragraphs, section } from "../markdown.ts";
@@ -38,8 +38,9 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
   const touched = new Set(changes.map(({ path }) => path));
   const texts = {
     files: changes.map(({ path, status }) => `${path} (${status})`).join("\n"),
-    gates: paragraphs(gatesText(brief, material), purpose === "guard" && guardedText(brief.guarded ?? [])),
+    gates: paragraphs(gatesText(brief, material), checksText(brief, purpose)),
     diff: material.diff,
+    attachments: attachmentsText(material),
   };
   const records = { ...texts, ...Object.fromEntries(entriesOf(memory.talk).map((it) => [it.id, wholeTurn(it)])) };
 
@@ -59,7 +60,9 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
     TASKS[purpose],
     memory.talk.length > 0 && purpose !== "guard" && turn.faults.length > 0 && `In the way:\n${bullets(turn.faults)}`,
     memory.talk.length > 0 &&
-      `${o.howToOpen} The ids: t1 to t${memory.talk.length}, gates, files${texts.diff && ", diff"}.`,
+      `${o.howToOpen} The ids: t1 to t${memory.talk.length}, ${Object.entries(texts)
+        .flatMap(([id, text]) => (text ? id : []))
+        .join(", ")}.`,
   );
   let room = bound - tokensIn(paragraphs(shared, head, foot));
   if (room < 0) {
@@ -83,6 +86,7 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
     0.6,
     clipped(texts.gates),
   );
+  const attached = take("Attachments", 0.5, clipped(texts.attachments));
   const talk = take("What has been said", texts.diff ? 0.5 : 0.9, (tokens) =>
     limits ? foldTalk(memory.talk, Math.min(tokens, limits.talkTokens), limits.summarize) : wholeTalk(memory.talk),
   );
@@ -90,7 +94,7 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
   room -= tokensIn(diff);
   const others = take("Other files", 1, clipped(repositoryMap(material.files.filter((path) => !touched.has(path)))));
 
-  const own = paragraphs(head, talk, others, files, diff, gates, foot);
+  const own = paragraphs(attached, head, talk, others, files, diff, gates, foot);
   const sent = tokensIn(shared) + tokensIn(own);
   const full = sent - tokensIn(talk) + tokensIn(section("What has been said", wholeTalk(memory.talk)));
   const system = paragraphs(
@@ -108,6 +112,12 @@ function gatesText({ gates: run }: Brief, { gates }: Material): string {
   return gates.length > 0
     ? `These must pass: ${gates.map(({ command }) => `\`${command}\``).join(", ")}`
     : "There are none yet.";
+}
+
+function checksText({ guarded = [] }: Brief, purpose: Purpose): string {
+  if (purpose === "guard") return guardedText(guarded);
+  const lines = guarded.map(({ path, reason }) => `${path}: ${reason}`);
+  return lines.length > 0 ? `Changes to checks that the repository already had:\n${bullets(lines)}` : "";
 }
 
 function memorySections({ memory, evidence, member }: Turn): string {

@@ -60,8 +60,7 @@ export interface Tuning {
   /** The model that the project's own file names. */
   model?: string;
   /** Overrides of the `progress_display` settings. */
-  display: Record<string, boolean | number>;
-  logLevel: "debug" | "info" | "warning" | "error";
+  display: Record<string, boolean | number | string>;
 }
 
 export function writes({ operations }: Pick<Member, "operations">): boolean {
