@@ -1,4 +1,6 @@
 import type { Closable, Commander } from "../coordinator/coordinator.ts";
+import { openDiscord } from "./discord/channel.ts";
+import { openPublishing } from "./github/pull-request-channel.ts";
 import { openMarkdown } from "./markdown/channel.ts";
 import { openWebhooks } from "./webhooks.ts";
 
@@ -6,6 +8,8 @@ import { openWebhooks } from "./webhooks.ts";
 const CHANNELS: ((commander: Commander) => Closable | undefined | Promise<Closable | undefined>)[] = [
   openMarkdown,
   openWebhooks,
+  openPublishing,
+  openDiscord,
 ];
 
 export async function attachChannels(commander: Commander): Promise<Closable[]> {

@@ -1,14 +1,16 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { keyProblem } from "../agents/api/providers.ts";
 import { probeCli } from "../agents/cli/probe.ts";
+import { discordFile } from "../config/discord-config.ts";
 import { loadSettings, type Settings, underEnvironment } from "../coordinator/settings.ts";
 import { findTarget } from "../coordinator/target.ts";
 import { findModels } from "../coordinator/terms.ts";
 import type { ModelId } from "../cost/model.ts";
 import { isPriced } from "../cost/prices.ts";
 import { messageOf, UsageError } from "../errors.ts";
+import { isTracked } from "../repo/checkout.ts";
 import { openClone } from "../repo/clone.ts";
 import { detectCommands } from "../repo/detect.ts";
 import { gitVersion } from "../repo/version.ts";
@@ -59,6 +61,15 @@ export async function checkUp({ workspace, cwd, env }: Invocation): Promise<Chec
   );
   for (const model of lineup?.models ?? []) await check("model", () => describeModel(model, settings));
   if (found) await check("gates", () => describeGates(found.target, settings));
+  const pushes = settings.config.delivery === "pull_request";
+  if (found && (pushes || settings.config.github.sprint_issues)) {
+    const { describePublishing } = await import("../channels/github/pull-request-check.ts");
+    await check("github", () => describePublishing(found.target.repository, settings.env, pushes));
+  }
+  if (existsSync(discordFile(workspace))) {
+    const source = { workspace, env: settings.env, isTracked: (file: string) => isTracked(file, env) };
+    await (await import("../channels/discord/checks.ts")).checkDiscord(source, check);
+  }
   return checks;
 }
 

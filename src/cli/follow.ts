@@ -7,6 +7,7 @@ import type { WorkView } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
 import { lookAtWork } from "./look.ts";
 import { startProgress } from "./progress.ts";
+import { withPullRequest } from "./pull-request-wait.ts";
 import { SIGNALS } from "./signals.ts";
 
 /**
@@ -44,6 +45,7 @@ export function follow(invocation: Invocation, command: Command, { wait }: { wai
       if (gone) break;
     }
     for (const signal of SIGNALS) process.off(signal, interrupt);
+    work = await withPullRequest(invocation, client, work);
     progress.end();
     invocation.print(work, () => `\n${outcomeText(work)}`);
     process.exitCode = exitCodeOf(work);

@@ -12,6 +12,8 @@ export type Update = { work: string } & (
   | { type: "notice"; kind: "budget" | "retry" | "config" | "channel" | "error"; text: string }
   /** The work's stored state has a new version. */
   | { type: "changed" }
+  /** A try at opening its pull request has ended. */
+  | { type: "published" }
   /** Nothing of the work is running any more. */
   | { type: "settled" }
   /** These have an empty `work`: the backlog, the settings or the cluster's state changed, or the director rests. */

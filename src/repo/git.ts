@@ -6,6 +6,7 @@ export interface GitOptions {
   cwd: string;
   env: Env;
   input?: string;
+  signal?: AbortSignal;
   /** Config that wins over every file. */
   config?: Record<string, string>;
   /** Variables to set, such as `GIT_INDEX_FILE`. Of those in `env`, git sees only PATH. */
@@ -24,7 +25,7 @@ const inert = {
 };
 
 /** Runs git without the machine's or the user's config, and leaves the exit code to the caller. */
-export function tryGit(args: readonly string[], { cwd, env, input, config, variables }: GitOptions) {
+export function tryGit(args: readonly string[], { cwd, env, input, signal, config, variables }: GitOptions) {
   // Passed as variables, since `-c` cannot carry a key with `=` in it.
   const settings = Object.entries({ ...inert, ...config });
   return runProgram({
@@ -32,6 +33,7 @@ export function tryGit(args: readonly string[], { cwd, env, input, config, varia
     args,
     cwd,
     input,
+    signal,
     env: {
       PATH: env.PATH,
       LC_ALL: "C",

@@ -8,6 +8,7 @@ export interface Outgoing {
   payload: unknown;
   /** Earlier tries. After one, the message may already have arrived. */
   attempts: number;
+  created_at: number;
   due_at: number;
 }
 
@@ -27,7 +28,7 @@ export function enqueue(
 /** A channel's messages go out in order, so this is the only one that may be sent. */
 export function nextOutgoing(store: Store, channel: string): Outgoing | undefined {
   const row = store.get<Outgoing & { payload: string }>(
-    "SELECT id, key, work, payload, attempts, due_at FROM outbox WHERE status = 'pending' AND channel = ? ORDER BY id LIMIT 1",
+    "SELECT id, key, work, payload, attempts, created_at, due_at FROM outbox WHERE status = 'pending' AND channel = ? ORDER BY id LIMIT 1",
     channel,
   );
   return row && { ...row, payload: JSON.parse(row.payload) };

@@ -27,7 +27,7 @@ export function jobLine(job: JobView, width: number, numberAll = false): string 
 
 /** How the work ended, what it cost, and what to do next. */
 export function outcomeText(work: WorkView): string {
-  const { branch, commit, base, next, sprint, goal } = work;
+  const { branch, commit, base, next, pull_request: pull, sprint, goal } = work;
   const status = `${work.status[0]?.toUpperCase()}${work.status.slice(1)}`;
   const calls = `${plural(work.steps.length, "model step")}, ${plural(work.spend.calls, "call")}`;
   const unfinished = work.todos.some((todo) => todo.stage !== "done" && todo.stage !== "waiting");
@@ -39,6 +39,7 @@ export function outcomeText(work: WorkView): string {
     ],
     branch && commit && ["Branch", `${branch} at ${commit.slice(0, 7)}`],
     sprint?.confirmed && work.todos.length > 0 && ["Estimate", estimateText(sprint)],
+    pull && ["Pull request", plain(pull.problem ?? pull.url ?? "waits for GitHub")],
     branch && base && ["Look", `git log -p ${base.slice(0, 7)}..${branch}`],
     branch && (work.merged ? ["Merged", "into your current branch"] : ["Merge", `git merge ${branch}`]),
     next && unfinished && ["Kept", `tightship show ${work.id} --diff`],

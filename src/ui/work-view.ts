@@ -2,6 +2,7 @@ import { knownCost, type Spend } from "../cost/spend.ts";
 import type { Store } from "../store/database.ts";
 import { type JobRow, jobsOfWork } from "../store/jobs.ts";
 import { spendOf } from "../store/ledger.ts";
+import { pullRequestOf } from "../store/pull-requests.ts";
 import { loadWork, type WorkRow } from "../store/work.ts";
 import { detailsOf } from "./work-details.ts";
 import { summarizeWork } from "./work-summary.ts";
@@ -25,6 +26,7 @@ export function viewWork(store: Store, row: WorkRow, active: readonly string[]) 
   return {
     ...summarizeWork(store, row, active),
     stance: work.policy.stance,
+    pull_request: pullRequestOf(store, row.id) ?? null,
     ...detailsOf(work),
     /** The jobs that called a model. */
     steps: timeline.filter((job) => job.role !== null),

@@ -1,0 +1,133 @@
+import type { Commander } from "../../coordinator/coordinator.ts";
+import type { Change } from "../../coordinator/runtime.ts";
+import { pullRequestOf } from "../../store/pull-requests.ts";
+import { listWork, requireWork } from "../../store/work.ts";
+import { viewWork } from "../../ui/work-view.ts";
+import { openSprintOf } from "../../workflow/goal.ts";
+import type { Lane } from "../../workflow/lane.ts";
+import { standingOf, type Work } from "../../workflow/machines.ts";
+import { isClosed } from "../../workflow/sprint.ts";
+import { STEP_ROLES, type StepName } from "../../workflow/vocabulary.ts";
+import { advice } from "./markup.ts";
+import { memoryOf, type Place, type Seat } from "./memory.ts";
+import type { Post, Send } from "./post.ts";
+
+interface Announcer {
+  team: Commander;
+  send: Send;
+  /** Where sprints and goals that nobody asked for on Discord are shown, if anywhere. */
+  home(): Place | undefined;
+  reportChannel?: string;
+}
+
+/** Stores what Discord is to be told of each change, in the change's own transaction. */
+export function startAnnouncing(announcer: Announcer): void {
+  const { runtime } = announcer.team;
+  runtime.onSave.add((change) => announce(announcer, change));
+  runtime.subscribe(({ type, work }) => {
+    const seat = type === "published" ? memoryOf(runtime.store).seats.get(work) : undefined;
+    if (!seat) return;
+    const { url, problem } = pullRequestOf(runtime.store, work) ?? {};
+    const words = {
+      text: problem ? `⚠️ No pull request yet. ${advice(problem)}` : `Pull request: <${url}>`,
+      topic: work,
+    };
+    const name = `pull/${work}/${seat.stamp}/${problem ? "problem" : "url"}`;
+    announcer.send("replies", name, { name, place: seat.place, under: seat.card, subject: { type: "words", words } });
+  });
+}
+
+function announce(announcer: Announcer, change: Change): void {
+  const { team, send } = announcer;
+  const { store } = team.runtime;
+  const { seats } = memoryOf(store);
+  const { before, work, standing, event } = change;
+  const seat = seats.get(work.id) ?? (before ? undefined : findSeat(announcer, work));
+  if (!seat || event.type === "supersede") return;
+  const earlier = before && standingOf(before);
+  const moved = JSON.stringify(earlier) !== JSON.stringify(standing);
+  const [asking] = standing.status === "running" ? questionsOf(work).filter((lane) => !wasAsked(lane, before)) : [];
+  if (!moved && !asking) return;
+
+  const stamp = seat.stamp + 1;
+  const name = `stop/${work.id}/${stamp}`;
+  const { place } = seat;
+  if (seat.prompt)
+    send("progress", `retire/${name}`, { name: seat.prompt, place, subject: { type: "no_buttons" }, editOnly: true });
+  // A goal that waits because its sprint does has been spoken for.
+  const speaks = asking || (standing.status !== "running" && !(work.kind === "goal" && openSprintOf(work)));
+  seats.set(work.id, { ...seat, stamp, prompt: speaks ? name : undefined });
+  send(before ? "progress" : "replies", `card/${name}`, cardPost(work.id, seat, Boolean(before)));
+  tellItems(announcer, change, seat);
+  if (!speaks) return;
+
+  const view = viewWork(store, requireWork(store, work.id), [work.id]);
+  const question = asking && {
+    cause: "question" as const,
+    reason: `Todo ${asking.number}: ${asking.blocked?.message}`,
+  };
+  const from = (asking ?? questionsOf(work)[0])?.history.at(-1)?.from;
+  const role = STEP_ROLES[from as StepName];
+  const subject = { type: "stop", work: { ...view, ...question }, stamp, role, cap: higherCap(change) } as const;
+  send("replies", name, { name, place, subject, under: seat.card, ping: event.type !== "cancel" });
+  const channel = announcer.reportChannel;
+  if (view.sprint?.closed && channel && channel !== place.channel)
+    send("relay", `report/${name}`, { name: `report/${name}`, place: { channel, guild: true }, subject });
+}
+
+export function cardPost(id: string, seat: Seat, editOnly: boolean): Post {
+  return { name: seat.card, place: seat.place, subject: { type: "card", id }, editOnly };
+}
+
+/** Work that grew from something which is followed here is followed in the same place. */
+function findSeat({ team, home }: Announcer, work: Work): Seat | undefined {
+  const { store } = team.runtime;
+  const { seats } = memoryOf(store);
+  const card = `card/${work.id}`;
+  for (const item of itemsOf(work)) {
+    const seat = seats.get(item);
+    if (!seat) continue;
+    // The item's message now belongs to this work, so any later work on the item gets a new one.
+    seats.set(item, { ...seat, card: `${card}/next` });
+    return { ...seat, stamp: 0 };
+  }
+  const [goal] = work.kind === "sprint" && work.origin === "goal" ? listWork(store, { kind: "goal", limit: 1 }) : [];
+  const place = (goal && seats.get(goal.id)?.place) ?? (["sprint", "goal"].includes(work.kind) ? home() : undefined);
+  return place && { card, place, stamp: 0 };
+}
+
+function itemsOf(work: Work): string[] {
+  if (work.kind === "sprint") return work.requirements.flatMap(({ item }) => item ?? []);
+  return work.kind === "request" && work.item ? [work.item] : [];
+}
+
+/** A sprint reports where its first item came from. Whoever asked for another is told what became of theirs. */
+function tellItems({ team, send }: Announcer, { work }: Change, host: Seat): void {
+  if (work.kind !== "sprint") return;
+  const { seats } = memoryOf(team.runtime.store);
+  for (const id of itemsOf(work)) {
+    const seat = seats.get(id);
+    if (!seat || seat.card === host.card || seat.card === `card/${work.id}/next`) continue;
+    const key = `item/${work.id}/${host.stamp}/${id}`;
+    send("progress", key, cardPost(id, seat, true));
+    if (isClosed(work) && (seat.place.user !== host.place.user || seat.place.channel !== host.place.channel))
+      send("replies", key, { ...cardPost(id, seat, false), name: key, under: seat.card, ping: true });
+  }
+}
+
+function questionsOf(work: Work): (Lane & { number?: number })[] {
+  const lanes = "board" in work ? [work.planning, ...work.board.todos] : "lane" in work ? [work.lane] : [];
+  return lanes.filter((lane) => lane.blocked?.cause === "question");
+}
+
+/** Only a todo can ask while the rest of the work goes on. */
+function wasAsked({ number }: { number?: number }, before: Work | undefined): boolean {
+  return number === undefined || (before !== undefined && questionsOf(before).some((lane) => lane.number === number));
+}
+
+/** Twice the cap that stopped it. The day's cap and the token bound are in the config, where no button reaches. */
+function higherCap({ standing }: Change): number | undefined {
+  const reached =
+    standing.cause === "cap" && /the (?:request|sprint|review) cap of <?\$([\d.]*\d)/.exec(standing.reason);
+  return reached ? Math.max(Math.ceil(Number(reached[1]) * 200) / 100, 1) : undefined;
+}

@@ -1,0 +1,75 @@
+import { paragraphs } from "../../context/markdown.ts";
+import { formatUsd } from "../../cost/caps.ts";
+import { formatSpend } from "../../cost/spend.ts";
+import { reportOf } from "../../ui/report.ts";
+import { estimateText } from "../../ui/sprint-text.ts";
+import { plural } from "../../ui/text.ts";
+import type { WorkView } from "../../ui/work-view.ts";
+import { cancelButton } from "./buttons.ts";
+import { heading, todoLines } from "./card.ts";
+import { advice, codeBlock, label, lines, prose, roleLabel } from "./markup.ts";
+import type { Button, Subject, Words } from "./post.ts";
+
+type Stop = Omit<Extract<Subject, { type: "stop" }>, "type">;
+
+/** What is said when work ends, or waits for a person. */
+export function stopMessage(stop: Stop): Words {
+  const { work, stamp, role, cap } = stop;
+  const button = (action: Button["action"], text: string) => ({ action, label: text, work: work.id, stamp, cap });
+  const waiting = (text: string, ...buttons: Button[]) => ({
+    text,
+    buttons: [...buttons, cancelButton(work.id)],
+    topic: work.id,
+  });
+  if (work.cause === "confirmation" && work.sprint) {
+    const buttons = [button("confirm", "Confirm plan"), button("changes", "Ask for changes")];
+    return { ...waiting(planText(work, work.sprint), ...buttons), role: "planner" };
+  }
+  if (work.cause === "question" && !work.sprint?.closed) {
+    const asks = `❓ **${role ? `${roleLabel(role)} asks` : "A question"}** about \`${work.id}\``;
+    const text = lines(asks, prose(work.reason), "-# Reply to this message, or press Answer.");
+    return { ...waiting(text, button("answer", "Answer")), role };
+  }
+  if (work.status === "completed" || work.status === "cancelled" || work.sprint?.closed) return outcome(work);
+  const text = lines(heading(work), work.document && documentText(work), advice(work.reason));
+  return waiting(
+    work.kind === "action" ? text : `${text}\n-# ${formatSpend(work.spend)} spent. The work so far is kept.`,
+    cap === undefined ? button("resume", "Resume") : button("cap", `Raise cap to ${formatUsd(cap)}`),
+  );
+}
+
+function planText(work: WorkView, sprint: NonNullable<WorkView["sprint"]>): string {
+  const todos = work.todos.map(({ number, title, risk, criteria }) =>
+    lines(
+      `**${number}. ${label(title, 200)}** (${risk} risk)`,
+      ...criteria.map(({ criterion }) => `- ${label(criterion, 2_000)}`),
+    ),
+  );
+  return paragraphs(
+    lines(`📋 **Plan: ${label(work.title, 80)}** \`${work.id}\``, `Estimate: ${estimateText(sprint)}`),
+    todos.join("\n"),
+    prose(sprint.spec),
+    "-# Nothing is built until you confirm. To change the plan, reply to this message.",
+  );
+}
+
+function documentText({ kind, document }: WorkView): string {
+  return kind === "action" ? codeBlock(document ?? "") : prose(document ?? "");
+}
+
+/** A summary that fits a phone, with the whole report as a file. */
+export function outcome(work: WorkView): Words {
+  const { sprint, branch, commit } = work;
+  const summary = lines(
+    heading(work),
+    advice(work.reason),
+    ...(work.todos.length > 1 ? todoLines(work) : []),
+    branch && commit && `Branch \`${branch}\` at \`${commit.slice(0, 7)}\`${work.merged ? ", merged" : ""}`,
+    work.kind !== "action" && `${formatSpend(work.spend)} for ${plural(work.steps.length, "model step")}`,
+  );
+  return {
+    text: paragraphs(summary, work.document !== null && documentText(work)),
+    file: sprint || work.todos.length > 0 ? { name: `${work.id}-report.md`, text: reportOf(work) } : undefined,
+    topic: work.id,
+  };
+}
