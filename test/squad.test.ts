@@ -108,6 +108,16 @@ test("a new folder inside another repository gets its own repository and workspa
   expect(existsSync(join(outer, "teams_generated"))).toBe(false);
 });
 
+test("a folder whose squad was cancelled is still empty to the next, which takes the new prompt", async () => {
+  const project = await squadProject({}, { files: { ".env": "SECRET=1\n", ...profileFile(["engineer"]) } });
+  await project.run("cancel", (await project.squad("--cap", "0")).json.id);
+  writeFiles(project.repo, { "prompt.txt": "Build another greeter." });
+  const { json } = await project.squad("--gate", "sh test/check.sh");
+  expect(json).toMatchObject({ status: "completed", merged: true, task: "Build another greeter." });
+  expect(project.turnsOf("engineer")[0].text).toContain("These must pass: `sh test/check.sh`");
+  expect(git(project.repo, "ls-files")).not.toContain(".env");
+});
+
 test("when rounds run out the work is kept, and resume adds more", async () => {
   const finding = { path: "greeting.txt", quote: "hello", severity: "high", message: "It greets nobody." };
   const project = await squadProject({
@@ -266,6 +276,7 @@ test.for([
     [],
     /a prompt is never cut/,
   ],
+  ["more than 100 rounds", { "prompt.txt": PROMPT }, ["--rounds", "101"], /at most 100 rounds/],
   ["a model with no key", { "prompt.txt": PROMPT }, ["--model", "openrouter/x"], /needs a key/],
 ])("%s is refused before anything is created", async ([, files, flags, message]) => {
   const project = await squadProject();

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Env } from "../config/env.ts";
 import { PROJECT_FILES } from "../config/squad/files.ts";
-import { DEFAULT_FOLDER, MACHINE_DIR } from "../config/workspace.ts";
+import { DEFAULT_FOLDER } from "../config/workspace.ts";
 import { UsageError } from "../errors.ts";
 import { asUser, findRepository } from "./checkout.ts";
 import { createRepository } from "./create.ts";
@@ -11,14 +11,7 @@ import { tryGit } from "./git.ts";
 const FIRST_MESSAGE = "Add the squad's prompt";
 
 /** What a folder may hold beside the prompt and still count as empty. */
-const BYSTANDERS = [
-  PROJECT_FILES.profiles,
-  PROJECT_FILES.autogen,
-  DEFAULT_FOLDER,
-  MACHINE_DIR,
-  ".DS_Store",
-  "Thumbs.db",
-];
+const BYSTANDERS = [PROJECT_FILES.profiles, PROJECT_FILES.autogen, DEFAULT_FOLDER, ".env", ".DS_Store", "Thumbs.db"];
 
 interface Folder {
   folder: string;
@@ -40,13 +33,19 @@ export async function repositoryOf(place: Folder): Promise<string | undefined> {
   const others = readdirSync(folder).filter((name) => !known.includes(name));
   const repository = await findRepository(folder, env);
   const ask = async (...args: string[]) => (await tryGit(args, asUser(folder, env))).stdout.trim();
+  const creating = () => {
+    if (place.workspace !== folder) return undefined;
+    throw new UsageError(
+      `The workspace cannot be ${folder} itself, since its files would stand in the new project. Leave out --workspace-root, or name another folder.`,
+    );
+  };
   if (repository === folder) {
     // An earlier squad that delivered nothing leaves the folder as empty as it found it.
     const newest = others.length === 0 ? await ask("log", "-1", "--no-show-signature", "--format=%s") : undefined;
-    return newest === "" || newest === FIRST_MESSAGE ? undefined : repository;
+    return newest === "" || newest === FIRST_MESSAGE ? creating() : repository;
   }
   if (repository && (await ask("ls-tree", "--name-only", "HEAD", ".")) !== "") return repository;
-  if (others.length === 0) return undefined;
+  if (others.length === 0) return creating();
   const names = `${others.slice(0, 3).join(", ")}${others.length > 3 ? ", …" : ""}`;
   const fix = repository ? `Commit them in ${repository}` : "Run `git init` and commit them";
   throw new UsageError(

@@ -60,7 +60,7 @@ export function turnPrompt(o: { brief: Brief; turn: Turn; persona: string; mater
     TASKS[purpose],
     memory.talk.length > 0 && purpose !== "guard" && turn.faults.length > 0 && `In the way:\n${bullets(turn.faults)}`,
     memory.talk.length > 0 &&
-      `${o.howToOpen} The ids: t1 to t${memory.talk.length}, ${Object.entries(texts)
+      `${o.howToOpen} The ids: a turn's, ${Object.entries(texts)
         .flatMap(([id, text]) => (text ? id : []))
         .join(", ")}.`,
   );

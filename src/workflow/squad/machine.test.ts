@@ -10,7 +10,7 @@ import { newSquad } from "./state.ts";
 const SEED = 20270102;
 const target = { repository: "/repository", subfolder: "", base: "commit-0", baseBranch: "main", earlier: [] };
 const tuning = { runsCommands: true, display: {} };
-const terms = { options: {} };
+const terms = { policy: { checks: "" } };
 const TEST_GATE = { command: "make test", advisory: false };
 
 const member = (role, fields = {}) => ({
@@ -106,7 +106,7 @@ function simulate(start, seed, { owner = false, trouble }) {
     if (second || ran.length > 2_000) throw new Error("The squad runs two jobs at once, or does not end");
     if (turns > 0 && (!job || random.chance(0.03))) {
       turns--;
-      const resume = { type: "resume", terms: random.chance(0.2) ? { options: { gates: [`gate ${turns}`] } } : terms };
+      const resume = { type: "resume", terms: random.chance(0.2) ? { policy: { checks: `gate ${turns}` } } : terms };
       const more = { type: "retune", tuning, rounds: random.int(0, 2) };
       const halt = { type: random.chance(0.1) ? "cancel" : "interrupt" };
       work = random
@@ -195,7 +195,7 @@ test("a turn that is cut short keeps its name and its files, even when the owner
     result: { type: "baseline", base: "commit-0", run, detected: [], byProducts: [] },
   });
   const stopped = finish(started, { type: "job_failed", failure: { cause: "cap", message: "Cap." }, tree: "half" });
-  const resumed = reduce(stopped, { type: "resume", terms: { options: { gates: ["make check"] } } });
+  const resumed = reduce(stopped, { type: "resume", terms: { policy: { checks: "make check" } } });
   const gated = finish(resumed, { result: { type: "gates", run, changes: [], guarded: [], byProducts: [] } });
   expect(jobsOf(gated)).toMatchObject([
     { id: jobsOf(started)[0].id, spec: { place: { tree: "half" }, brief: { turn: { from: "tree-0" } } } },

@@ -71,14 +71,14 @@ function afterJob(squad: Squad, spec: JobSpec, result: JobResult): void {
   }
 }
 
-function beforeResume(squad: Squad, { terms, answer }: Extract<WorkEvent, { type: "resume" }>): void {
+function beforeResume(squad: Squad, { terms, answer, target }: Extract<WorkEvent, { type: "resume" }>): void {
   if (squad.commit) return;
   if (answer !== undefined) {
     if (!squad.lane.blocked) squad.lane.history.push({ from: "owner", summary: answer });
     withdrawAgreement(squad);
   }
-  const commands = ({ gates, setup }: Squad["options"]) => JSON.stringify([gates, setup]);
-  if (commands(terms.options) !== commands(squad.options)) delete squad.checked;
+  if (target && !squad.baseline) squad.target = target;
+  if (terms.policy.checks !== squad.policy.checks) delete squad.checked;
 }
 
 function retune(squad: Squad, { tuning, rounds }: SquadEvent): void {

@@ -2,6 +2,8 @@ import type { FileChange, GuardedChange } from "../evidence.ts";
 import { describeRun } from "../setback.ts";
 import type { Squad } from "./state.ts";
 
+const NO_GATE =
+  "The project needs a test gate. One is found from a package.json with a `test` script, a pyproject.toml beside Python tests, a Cargo.toml, a go.mod, or a Makefile with a `test` target.";
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|(GNU)?makefile)$/i;
 
 /** Where the base commit had no gate, setting one up narrows nothing. Its tests, if it has any, are still protected. */
@@ -19,13 +21,12 @@ export function unallowedChanges({ checked, allowed }: Squad): GuardedChange[] {
 export function faultsOf(squad: Squad): string[] {
   if (!squad.checked) return ["The gates have not run on this tree."];
   const { run, changes } = squad.checked;
+  const red = run.passed ? [] : [describeRun(run)];
+  if (changes.length === 0) return ["No file has been changed.", ...red];
   const needsTests = squad.profile.qualityGates.some((gate) => gate.endsWith("_testing"));
   return [
-    ...(changes.length === 0 ? ["No file has been changed."] : []),
-    ...(run.passed ? [] : [describeRun(run)]),
-    ...(needsTests && run.results.every(({ advisory }) => advisory)
-      ? ["The project needs a test gate, such as a `test` script, a Makefile's `test` target or pytest tests."]
-      : []),
+    ...red,
+    ...(needsTests && run.results.every(({ advisory }) => advisory) ? [NO_GATE] : []),
     ...unallowedChanges(squad).map(
       ({ path, reason }) => `The test guard refuses the change to ${path}, which ${reason}. Undo it.`,
     ),
