@@ -44,7 +44,9 @@ describe.each(["anthropic", "openai", "google"])("on %s", (provider) => {
     const { runtime } = crew.coordinator;
     const { runJob } = runtime;
     // An entry exists only once a response has begun, so the second todo is held until then.
-    runtime.subscribe((update) => update.type === "job_ended" && update.job.name === "developer_build" && begun.resolve());
+    runtime.subscribe(
+      (update) => update.type === "job_ended" && update.job.name === "developer_build" && begun.resolve(),
+    );
     runtime.runJob = async (order, host) => {
       const { spec, lane } = order.job;
       if (spec.step === "developer_build") places.add(spec.place.slot);

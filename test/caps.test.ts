@@ -143,7 +143,7 @@ test("a call that is short only because of another's reservation waits, and keep
 test("a prompt past a model's long-context threshold is reserved and billed at the higher tier", async () => {
   const haiku = FAMILIES.anthropic.trivial;
   const steps = { developer_build: wordy(8, 15_000) };
-  const crew = await open(steps, { config: { compaction: { mask_results: false, mask_arguments: false } } });
+  const crew = await open(steps, { config: { compaction: { enabled: false } } });
   const stopped = await crew.do({ model: haiku, cap: 0.13 });
   expect(stopped.cause).toBe("cap");
   expect(crew.server.bill()).toBeLessThanOrEqual(0.13);
@@ -162,7 +162,11 @@ test.each([
     [25, 50],
   ],
 ])("with warn_at %j, each threshold warns once", async (warn_at, thresholds) => {
-  const crew = await open({ developer_build: wordy(40, 1_000) }, { config: { caps: { warn_at } } });
+  const rate_cards = { [model]: { input_per_million_usd: 0.1, output_per_million_usd: 15 } };
+  const crew = await open(
+    { developer_build: wordy(40, 1_000) },
+    { config: { caps: { warn_at }, telemetry: { rate_cards } } },
+  );
   await crew.do({ model, cap: 0.4 });
   const percents = crew.warnings.map((text) => Number(/^(\d+)% of the request cap of \$0\.40 is used/.exec(text)[1]));
   expect(percents.map((percent, index) => percent >= thresholds[index] && percent < thresholds[index] + 8)).toEqual(
@@ -171,7 +175,10 @@ test.each([
 });
 
 test("the day's cap stops later work, and the next day lifts it", async () => {
-  const project = await smallProject({ developer_build: wordy(2, 1_500) }, { config: { caps: { day: 0.14 }, sprint: { timezone: "UTC" } } });
+  const project = await smallProject(
+    { developer_build: wordy(2, 1_500) },
+    { config: { caps: { day: 0.14 }, sprint: { timezone: "UTC" } } },
+  );
   let now = Date.parse("2027-03-01T23:00:00Z");
   const crew = await inProcess(project, { clock: { now: () => now, at: () => () => {} } });
   expect((await crew.do({ model })).status).toBe("completed");
@@ -206,7 +213,11 @@ test("a web search's fee is charged with its tokens", async () => {
     const facts = { model: { ...parseModelId(MODEL), class: "mid", effort: "low" }, purpose: "work", tools: [] };
     const held = await budget.reserve({ ...facts, inputTokens: 0, maxOutputTokens: 16_000, feeUsd: 0.14 });
     await budget.settle(held, { kind: "measured", usage: NO_USAGE, toolsCalled: [], feeUsd: 0.028 });
-    return { type: "job_failed", job: order.job.id, failure: { cause: "internal", message: `${held.maxOutputTokens}` } };
+    return {
+      type: "job_failed",
+      job: order.job.id,
+      failure: { cause: "internal", message: `${held.maxOutputTokens}` },
+    };
   };
   expect(await crew.do({ model, cap: 0.201 })).toMatchObject({ reason: "4066", cost_usd: 0.028 });
 });
@@ -280,7 +291,9 @@ describe("on a subscription login", () => {
       if (task.step === "developer_build") writeFiles(worktree.dir, { "greeting.txt": "hello world\n" });
       return task.accept({ ...PASS.tools[0].input, todos: [todo()] }).result;
     }
-    const crew = await inProcess(project, { runJob: (order, host) => runJob(order, { ...host, agentFor: () => agent }) });
+    const crew = await inProcess(project, {
+      runJob: (order, host) => runJob(order, { ...host, agentFor: () => agent }),
+    });
     return (options) => crew.do({ model: "claude-sonnet-4-6", ...options });
   }
 

@@ -51,7 +51,10 @@ describe("with no key, no login and no workspace", () => {
   test("a sprint's costs rise with size and stance, and a warm cache is cheaper", async () => {
     const { json } = await run(tempDir(), "sprint", "--todos", "3", "--family", "OpenAI", "--json");
     expect(json).toMatchObject({ family: "openai", family_assumed: false, cap: { scope: "sprint", usd: 25 } });
-    expect(json.steps.find(({ step }) => step === "developer_build")).toMatchObject({ runs: 3, model: FAMILIES.openai.mid });
+    expect(json.steps.find(({ step }) => step === "developer_build")).toMatchObject({
+      runs: 3,
+      model: FAMILIES.openai.mid,
+    });
     for (const costs of [json.stances.map((row) => row.medium), Object.values(json.sizes)]) {
       const cold = costs.map((cost) => cost.cold_usd);
       expect(cold).toEqual([...new Set(cold)].sort((a, b) => a - b));
@@ -63,13 +66,25 @@ describe("with no key, no login and no workspace", () => {
     const { json } = await run(tempDir(), "review", "--tokens", "50000", "--cap", "0.05", "--json");
     expect(json.cap).toMatchObject({ halts: true, fits: [], ways_on: { length: 3 } });
     const arbiter = json.steps.length - 1;
-    expect(json.mermaid.match(/s\d+ --> s\d+/g)).toEqual(json.steps.slice(0, -1).map((_, lens) => `s${lens} --> s${arbiter}`));
+    expect(json.mermaid.match(/s\d+ --> s\d+/g)).toEqual(
+      json.steps.slice(0, -1).map((_, lens) => `s${lens} --> s${arbiter}`),
+    );
   });
 
   test("a squad's estimate follows its profile, and an unpriced model has tokens and no dollars", async () => {
     const cwd = tempDir();
     writeFiles(cwd, { "prompt.txt": "Build a shop." });
-    const { json } = await run(cwd, "squad", "--profile", "full-stack", "--rounds", "8", "--model", "ollama/qwen", "--json");
+    const { json } = await run(
+      cwd,
+      "squad",
+      "--profile",
+      "full-stack",
+      "--rounds",
+      "8",
+      "--model",
+      "ollama/qwen",
+      "--json",
+    );
     expect(json.sizes.large.steps.map(({ step, runs }) => `${step} ${runs}`)).toContain("squad_qa 8");
     expect(json.sizes.large).toMatchObject({ cold_usd: null, input_tokens: expect.any(Number) });
     expect(json.cap).toMatchObject({ applies: false, halts: false });
@@ -138,7 +153,9 @@ test("the ledger replaces the assumed token counts, and never raises the low est
   expect(sizes.small.cold_usd / cost_usd).toBeCloseTo(1, 1);
   expect(sizes.small.warm_usd).toBeLessThan(sizes.small.cold_usd);
   expect(low_usd).toBe(before.low_usd);
-  expect((await project.run("estimate", "--model", MODEL)).stdout).toContain("this workspace's ledger for 4 of 6 steps");
+  expect((await project.run("estimate", "--model", MODEL)).stdout).toContain(
+    "this workspace's ledger for 4 of 6 steps",
+  );
 });
 
 test("work over its cap halts with exit 3 and three ways on, and the first of them continues it", async () => {

@@ -39,14 +39,22 @@ test("the totals are the server's own, in every format, and no format holds prom
   const developer = crew.calls.findLast((call) => call.step === "developer_build").usage;
   expect(json.total).toMatchObject({
     ...{ calls: 6, repairs: 1, sessions: 4, accepted_todos: 1, usage_coverage: 1, price_coverage: 1 },
-    ...{ uncached_tokens: billed("input"), cached_tokens: billed("cacheRead"), cache_write_tokens: billed("cacheWrite") },
+    ...{
+      uncached_tokens: billed("input"),
+      cached_tokens: billed("cacheRead"),
+      cache_write_tokens: billed("cacheWrite"),
+    },
     ...{ output_tokens: billed("output"), reasoning_tokens: billed("reasoning") },
     ...{ cost_usd: usd, cost_per_accepted_todo_usd: usd },
     session_size_max_tokens: developer.input + developer.cacheRead + developer.cacheWrite,
   });
-  for (const key of ["gate_ms", "git_ms", "session_age_max_ms", "reasoning_tokens"]) expect(json.total[key]).toBeGreaterThan(0);
+  for (const key of ["gate_ms", "git_ms", "session_age_max_ms", "reasoning_tokens"])
+    expect(json.total[key]).toBeGreaterThan(0);
   expect(text.stdout).toMatch(/^developer +3 +1 .*\$0\.\d+$[\s\S]*Checklist/m);
-  const [head, ...rows] = csv.stdout.trim().split("\n").map((line) => line.split(","));
+  const [head, ...rows] = csv.stdout
+    .trim()
+    .split("\n")
+    .map((line) => line.split(","));
   expect(sum(rows.map((row) => Number(row[head.indexOf("cost_usd")])))).toEqual(usd);
   expect(outputs.filter(({ stdout }) => /zebra/i.test(stdout))).toEqual([]);
   expect(JSON.stringify(crew.store.all("SELECT * FROM ledger"))).not.toMatch(/zebra/i);
@@ -55,7 +63,11 @@ test("the totals are the server's own, in every format, and no format holds prom
 test("every grouping adds up, and filters combine", async () => {
   let now = Date.now() - 72 * 3_600_000;
   const developer_build = (call) => [write(`${crew.calls.length}.txt`, "done\n"), submit()][call.turn];
-  const crew = await open({ ...independentTodos(2), developer_build }, {}, { clock: { now: () => now++, at: () => () => {} } });
+  const crew = await open(
+    { ...independentTodos(2), developer_build },
+    {},
+    { clock: { now: () => now++, at: () => () => {} } },
+  );
   const sprint = await crew.sprint(2);
   now = Date.now();
   const request = await crew.do();
@@ -74,7 +86,12 @@ test("every grouping adds up, and filters combine", async () => {
 
   const total = async (...flags) => (await crew.project.run("metrics", "--json", ...flags)).json.total.calls;
   const bySprint = ["--sprint-id", sprint.id.toUpperCase(), "--agent", "QA"];
-  const totals = await Promise.all([total(), total("--hours", "96"), total(...bySprint), total(...bySprint, "--hours", "1")]);
+  const totals = await Promise.all([
+    total(),
+    total("--hours", "96"),
+    total(...bySprint),
+    total(...bySprint, "--hours", "1"),
+  ]);
   expect(totals).toEqual([9, 19, 2, 0]);
 });
 
@@ -107,12 +124,20 @@ test("the checklist names each kind of waste that the ledger shows, and none tha
   const files = { "AGENTS.md": "Keep the greeting kind and short.\n".repeat(700) };
   const steps = independentTodos(5);
   const everyTool = { tools: ["list", "read", "search", "recall", "bash"].map((name) => tool(name).tools[0]) };
-  const careless = await open({ ...steps, qa_validation: [submit({ outcome: "?" }), PASS] }, { files, config: { prompt_cache: false } });
+  const careless = await open(
+    { ...steps, qa_validation: [submit({ outcome: "?" }), PASS] },
+    { files, config: { prompt_cache: false } },
+  );
   await careless.sprint(5, { model, stance: "frugal" });
   expect(careless.findings()).toEqual({
     one_class: [expect.stringContaining(`Every step ran on ${model}`)],
-    cache_misses: ["developer_build", "qa_validation"].map((step) => expect.stringContaining(`${step} missed the cache on 5 of 5`)),
-    unused_tools: [expect.stringMatching(/^developer_build was sent (?!.*write)/), expect.stringMatching(/^qa_validation .*bash/)],
+    cache_misses: ["developer_build", "qa_validation"].map((step) =>
+      expect.stringContaining(`${step} missed the cache on 5 of 5`),
+    ),
+    unused_tools: [
+      expect.stringMatching(/^developer_build was sent (?!.*write)/),
+      expect.stringMatching(/^qa_validation .*bash/),
+    ],
     frequent_repairs: [expect.stringContaining("qa_validation needed 5 repairs in 5 runs")],
   });
 
@@ -151,6 +176,11 @@ test("no data is exit 0 and creates nothing, and bad flags are exit 2", async ()
   const cwd = tempDir();
   const run = (...args) => startCli(["metrics", ...args], { cwd, env: scratchEnv() }).done;
   expect(await run("--request-id", "r-none")).toMatchObject({ code: 0, stdout: "No model calls match.\n" });
-  for (const flags of [["--hours", "0"], ["--by", "colour"], ["--csv", "--json"]]) expect((await run(...flags)).code).toBe(2);
+  for (const flags of [
+    ["--hours", "0"],
+    ["--by", "colour"],
+    ["--csv", "--json"],
+  ])
+    expect((await run(...flags)).code).toBe(2);
   expect(readdirSync(cwd)).toEqual([]);
 });

@@ -26,7 +26,11 @@ test.each([
     "high",
     "planner_draft mid none, architect_guidance mid none, developer_build mid none, architect_review mid none, qa_validation mid none",
   ],
-  ["balanced", "low", "planner_draft heavy medium, developer_build mid medium, architect_review mid low, qa_validation mid low"],
+  [
+    "balanced",
+    "low",
+    "planner_draft heavy medium, developer_build mid medium, architect_review mid low, qa_validation mid low",
+  ],
   [
     "balanced",
     "medium",
@@ -111,7 +115,10 @@ test.each([
   ["is large", [write("greeting.txt", "hello world\n".repeat(200))]],
   ["strays from the planned files", [write("a.txt", "changed\n"), write("b.txt", "changed\n")]],
 ])("a low-risk todo whose diff %s is raised, and so reviewed even under frugal", async (_, edits) => {
-  const project = await smallProject({ developer_build: [...edits, submit()] }, { files: { "a.txt": "a\n", "b.txt": "b\n" } });
+  const project = await smallProject(
+    { developer_build: [...edits, submit()] },
+    { files: { "a.txt": "a\n", "b.txt": "b\n" } },
+  );
   const request = await (await inProcess(project)).do({ stance: "frugal" });
   expect(request.todos[0].risk).toBe("medium");
   expect(project.steps()).toContain("architect_review");

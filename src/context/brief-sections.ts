@@ -108,15 +108,17 @@ export function answersSection(history: readonly Report[]): string {
 
 export function historySection(history: readonly Report[], settings: Config["prompt_context"]): string {
   const reports = history.filter((report) => report.from !== "owner");
-  const { kept, omitted } = eventWindow(reports, settings);
+  const { kept, omitted: outside } = eventWindow(reports, settings);
   const advice = ADVICE.flatMap((from) => reports.findLast((report) => report.from === from) ?? []);
+  const earlier = advice.filter((report) => !kept.includes(report));
+  const omitted = outside - earlier.length;
   const line = (report: Report) => {
     const whole = !settings.enabled || report === reports.at(-1) || advice.includes(report);
     const outcome = report.outcome && report.outcome !== "advance" ? ` (${report.outcome})` : "";
     return `${report.from}${outcome}: ${whole ? report.summary : clip(report.summary, OLD_REPORT)}`;
   };
   return paragraphs(
-    section("Earlier advice that still holds", bullets(advice.filter((report) => !kept.includes(report)).map(line))),
+    section("Earlier advice that still holds", bullets(earlier.map(line))),
     section("Reports so far", omitted > 0 && `${omitted} older reports are omitted.`, bullets(kept.map(line))),
   );
 }

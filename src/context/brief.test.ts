@@ -7,6 +7,7 @@ const material = {
   conventions: "Use tabs.",
   roleNotes: "",
   skills: [],
+  attachments: [],
   commitPolicy: "",
   gates: [],
   subfolder: "",
@@ -61,13 +62,17 @@ test("the window's sizes can be set, and it can be turned off", () => {
 });
 
 test("the smallest window still leaves a role its criteria, diff, open findings, conventions and the owner's answers", () => {
-  const asked = [{ from: "planner_draft", outcome: "block", summary: "Which?" }, { from: "owner", summary: "English" }];
+  const asked = [
+    { from: "planner_draft", outcome: "block", summary: "Which?" },
+    { from: "owner", summary: "English" },
+  ];
   const facts = {
     history: [...asked, ...history],
     findings: [{ severity: "high", path: "a.txt", quote: "", message: "It is rude" }],
   };
   const { text } = briefFor("qa_validation", facts, { recent_events: 1, max_events: 1 });
-  for (const part of ["1. It greets", "+the change", "It is rude", "Use tabs.", "Owner: English"]) expect(text).toContain(part);
+  for (const part of ["1. It greets", "+the change", "It is rude", "Use tabs.", "Owner: English"])
+    expect(text).toContain(part);
 });
 
 test("a developer is shown a failing gate's whole output", () => {

@@ -15,7 +15,10 @@ const models = Object.values(FAMILIES).flatMap(Object.values).map(parseModelId);
 
 test("the price list's date is that of the release that is pinned and installed", () => {
   const installed = JSON.parse(readFileSync("node_modules/@pydantic/genai-prices/package.json", "utf8")).version;
-  expect([manifest.dependencies["@pydantic/genai-prices"], installed]).toEqual([PRICE_LIST.version, PRICE_LIST.version]);
+  expect([manifest.dependencies["@pydantic/genai-prices"], installed]).toEqual([
+    PRICE_LIST.version,
+    PRICE_LIST.version,
+  ]);
 });
 
 test("every model of every family has a price", () => {
@@ -27,7 +30,12 @@ test.each(models.filter((model) => model.backend === "api"))(
   (model) => {
     for (const size of [1_000, 100_000, 100_001, 200_000, 200_001, 272_000, 272_001]) {
       const usage = { ...NO_USAGE, cacheWrite: size - 500, cacheRead: 300, input: 200, output: 2_000 };
-      const listed = { input_tokens: size, cache_write_tokens: size - 500, cache_read_tokens: 300, output_tokens: 2_000 };
+      const listed = {
+        input_tokens: size,
+        cache_write_tokens: size - 500,
+        cache_read_tokens: 300,
+        output_tokens: 2_000,
+      };
       const { total_price } = calcPrice(listed, model.name, { providerId: model.provider });
       const rates = ratesFor(model, config, size);
       expect(costOf(usage, rates)).toBeCloseTo(total_price, 9);
@@ -59,5 +67,8 @@ test("a summary never moves from a priced model to an unpriced one", () => {
     const lineup = { config: configSchema.parse({ models: { mid: FAMILIES.openai.mid, trivial } }), stance: "frugal" };
     return summarizerFor(lineup, chooseModel(lineup, { seat: "developer" })).id;
   };
-  expect([FAMILIES.openai.trivial, "openai/unheard-of"].map(summarizer)).toEqual([FAMILIES.openai.trivial, FAMILIES.openai.mid]);
+  expect([FAMILIES.openai.trivial, "openai/unheard-of"].map(summarizer)).toEqual([
+    FAMILIES.openai.trivial,
+    FAMILIES.openai.mid,
+  ]);
 });

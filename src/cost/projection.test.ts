@@ -29,7 +29,9 @@ test.each([
   [0.247, "cold", FRUGAL],
   [0.615, "warm", FRUGAL_LARGE],
 ])("the review panel comes to $%f with the cache %s", (usd, cache, panel) => {
-  const lines = panel.map(([count, tariff, load]) => count * sum(Object.values(billOf(projectCalls(load, cache), tariff))));
+  const lines = panel.map(
+    ([count, tariff, load]) => count * sum(Object.values(billOf(projectCalls(load, cache), tariff))),
+  );
   expect(Math.abs(sum(lines) - usd)).toBeLessThan(0.002);
 });
 

@@ -37,7 +37,7 @@ async function callModel(step: Step, conversation: Conversation): Promise<void> 
 
   const { prompt_cache } = host.config;
   const { breakpoint } = client.dialect;
-  const { system, shared } = conversation.opening;
+  const { system } = conversation.opening;
   const layout = breakpoint && { breakpoint, hasSibling: task.prompt.hasSibling, goesOn: step.tools.size > 0 };
   const newest = conversation.turns.slice(conversation.limitsFrom).at(-1);
   const at = step.now();
@@ -56,7 +56,8 @@ async function callModel(step: Step, conversation: Conversation): Promise<void> 
     prompt: promptMessages(conversation, prompt_cache ? layout : undefined),
     tools: definitions,
     inputTokens: size.most,
-    cacheKey: prompt_cache ? digest(task.model.id, definitions, system, shared) : undefined,
+    // Prompts under different keys share no cache, so the key covers only what every todo has in common.
+    cacheKey: prompt_cache ? digest(task.model.id, definitions, system) : undefined,
     entries: (reply) => [entry(reply)],
   });
   applyEntry(conversation, entry(reply));
