@@ -75,3 +75,9 @@ export function hideSecrets(text: string, secrets: readonly Secret[]): string {
 export async function maskSecrets(text: string): Promise<string> {
   return hideSecrets(text, await findSecrets(text));
 }
+
+/** For many short texts, since each scan has a fixed cost. */
+export async function maskEach(texts: readonly string[]): Promise<string[]> {
+  const lines = (await maskSecrets(texts.join("\n"))).split("\n").reverse();
+  return texts.map((text) => text.split("\n").map(() => lines.pop()).join("\n"));
+}

@@ -1,0 +1,74 @@
+import { bullets, clip, fenced, paragraphs, section } from "../context/markdown.ts";
+import * as prompts from "../roles/lenses/prompts.ts";
+import type { Remark } from "../workflow/review-findings.ts";
+import { changeOf, type DiffFile } from "./diff.ts";
+import type { Lens } from "./lenses.ts";
+import { fileHeader, hunkText, type Slice } from "./slices.ts";
+
+const MAX_LISTED = 80;
+const MAX_OUTLINE = 8_000;
+const LINES_AROUND = 12;
+const DECLARATION = /^\s*(export|module\.exports|(async )?(def|function)|class|func|pub|public|interface)\b|["']--\w/;
+
+export function systemPrompt(role: "panel" | "arbiter", conventions: string): string {
+  return paragraphs(prompts[role], section("The repository's own instructions", conventions));
+}
+
+function fileLine(file: DiffFile): string {
+  const { added, deleted } = changeOf(file);
+  return `${fileHeader(file).slice("File: ".length, -1)} +${added} -${deleted}`;
+}
+
+/** What sibling lenses have in common. */
+export function slicePrompt(slice: Slice, all: readonly DiffFile[], purpose: string): string {
+  const shown = new Set(slice.files);
+  const others = all.filter((file) => !shown.has(file));
+  const more = others.length > MAX_LISTED ? [`and ${others.length - MAX_LISTED} more`] : [];
+  return paragraphs(
+    section("What the change is for", purpose),
+    slice.text && section("The change", fenced(slice.text, "diff")),
+    section("Also changed, and not shown here", bullets([...others.slice(0, MAX_LISTED).map(fileLine), ...more])),
+  );
+}
+
+/** The declarations that the files add and remove, which is what a description or a manual speaks of. */
+export function outlineOf(files: readonly DiffFile[]): string {
+  const outlines = files.map((file) => {
+    const lines = file.hunks.flatMap(({ heading, lines }) => [
+      ...(heading ? [`in ${heading}`] : []),
+      ...lines.flatMap(({ sign, text }) => (sign !== " " && DECLARATION.test(text) ? sign + text.trim() : [])),
+    ]);
+    const shown = [...new Set(lines)].slice(0, 12).map((line) => `${line.slice(0, 120)}\n`);
+    return shown.length > 0 ? fileHeader(file) + shown.join("") : "";
+  });
+  const outline = clip(outlines.join(""), MAX_OUTLINE);
+  return outline && section("Outline of the changed code", fenced(outline));
+}
+
+export function lensPrompt(lens: Lens, earlier: readonly Remark[]): string {
+  const lines = earlier.map(({ severity, path, quote, message }) => `${severity}, ${path} at \`${quote}\`: ${message}`);
+  return paragraphs(
+    lens.persona,
+    lines.length > 0 &&
+      section(
+        "Your findings on an earlier version",
+        "Report again each one that still holds or that you cannot check. One that you leave out is marked as resolved.",
+        bullets(lines),
+      ),
+  );
+}
+
+export function disputeText(number: number, remarks: readonly Remark[], file: DiffFile | undefined): string {
+  const { path, quote, line, oldLine } = remarks[0] ?? {};
+  const around = (file?.hunks ?? []).flatMap((hunk) => {
+    const at = hunk.lines.findIndex((entry) => (line ? entry.line === line : oldLine && entry.oldLine === oldLine));
+    return at < 0 ? [] : { ...hunk, lines: hunk.lines.slice(Math.max(at - LINES_AROUND, 0), at + LINES_AROUND + 1) };
+  });
+  const code = around.length > 0 ? around : (file?.hunks ?? []);
+  return section(
+    `${number}. ${path || "The change as a whole"}`,
+    quote && `At: ${quote}`,
+    bullets(remarks.map(({ lens, severity, message }) => `${lens}, ${severity}: ${message}`)),
+    code.length > 0 && fenced(clip(code.map(hunkText).join(""), 4_000), "diff"),
+  );
+}
