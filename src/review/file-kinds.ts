@@ -25,6 +25,7 @@ export function reasonToSkip(file: DiffFile): string | undefined {
     return from ? `renamed from ${from}, with no change` : "empty";
   }
   if (isLockfile(path)) return "lockfile";
+  if (/(^|\/)\.env(?!.*\.(example|sample|template)$)(\.[^/]+)?$/.test(path)) return "environment file";
   const lines = linesOf(file);
   if (lines.some(({ text }) => text.includes("\0"))) return "binary";
   const changed = lines.filter(({ sign }) => sign !== " ");

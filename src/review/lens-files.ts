@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { readMarkdown } from "../config/role-notes.ts";
+import { readNotes } from "../config/role-notes.ts";
 import { listOf, text } from "../config/values.ts";
 import { parseLayer } from "../config/yaml/layer.ts";
 import { validateLayers } from "../config/yaml/load-yaml.ts";
@@ -32,7 +32,7 @@ export function lensPaths(workspaceRoot: string): string[] {
 }
 
 export function readLensFile(file: string): LensFile {
-  return { file, text: readMarkdown(file) ?? "" };
+  return { file, text: readNotes(file) };
 }
 
 /** The built-in lenses and the users'. A file that has the name of an earlier lens takes its place. */

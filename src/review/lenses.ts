@@ -1,5 +1,5 @@
 import * as prompts from "../roles/lenses/prompts.ts";
-import type { ModelClass, Stance } from "../workflow/vocabulary.ts";
+import type { ModelClass, Stance, ToolName } from "../workflow/vocabulary.ts";
 import { isCode, isDocs, isTest } from "./file-kinds.ts";
 
 export interface Lens {
@@ -16,6 +16,9 @@ export interface Lens {
   /** It is shown an outline of the other files, and never reads them. */
   outlines?: boolean;
 }
+
+/** Siblings must have the same tools to share a prefix. None of these runs anything. */
+export const LENS_TOOLS: ToolName[] = ["list", "read", "search"];
 
 const isSource = (path: string) => !isDocs(path);
 

@@ -90,7 +90,8 @@ export async function planPanel(input: PanelInput): Promise<{ plan: PanelPlan; t
     notes: mayRead && secrets.masked ? ["The diff holds a secret, so lenses saw only the masked diff, and read no files."] : [],
   };
   const texts = [
-    ["system", { panel: system, arbiter: systemPrompt("arbiter", conventions) }],
+    ["system/panel", system],
+    ["system/arbiter", systemPrompt("arbiter", conventions)],
     ...slices.map((text, index) => [`slice/${index}`, text]),
     ...calls.map(({ own }, index) => [`lens/${index}`, own]),
     ...read.map((file) => [`file/${file.path}`, file]),
@@ -131,5 +132,5 @@ function plannedFile(file: DiffFile, skipped: string | undefined, asked: boolean
   if (skipped) return { ...changeOf(file), skipped };
   if (!asked) return { ...changeOf(file), note: "unchanged since the last review" };
   const cut = linesOf(file).some(({ sign, text }) => sign !== " " && text.length > LONG_LINE);
-  return { ...changeOf(file), ...(cut && { note: `only the first ${LONG_LINE} characters of its long lines` }) };
+  return { ...changeOf(file), ...(cut && { note: `with lines cut at ${LONG_LINE} characters` }) };
 }

@@ -1,8 +1,8 @@
 import type { FileChange } from "./evidence.ts";
-import type { Place } from "./job.ts";
+import type { Brief, Place } from "./job.ts";
 import type { RoleReport } from "./results.ts";
 import type { Memory, Remark, Ruling } from "./review-findings.ts";
-import type { ModelClass, Stance } from "./vocabulary.ts";
+import type { ModelClass } from "./vocabulary.ts";
 
 /** One lens on one slice of the diff. */
 export interface LensCall {
@@ -42,7 +42,7 @@ export interface PanelPlan {
 
 export type PanelSpec =
   /** Plans the review of `place.base..place.tree`, by `lenses` alone if they are given. */
-  | { type: "panel"; place: Place; stance: Stance; intent: string; earlier: Remark[]; lenses?: string[] }
+  | { type: "panel"; place: Place; brief: Brief; lenses?: string[] }
   | { type: "lens"; shelf: string; index: number; call: LensCall; hasSibling: boolean; place?: Place }
   | { type: "arbiter"; shelf: string; disputes: Remark[][] };
 

@@ -152,12 +152,11 @@ export async function startGitHub({ repo } = {}) {
     });
     return c.json({ tree, truncated: false });
   });
-  routes.get("/git/blobs/:sha", (c) =>
-    c.json({
-      encoding: "base64",
-      content: Buffer.from(raw("cat-file", "blob", c.req.param("sha"))).toString("base64"),
-    }),
-  );
+  routes.get("/contents/:path{.+}", (c) => {
+    const [entry] = raw("ls-tree", "-z", c.req.query("ref") ?? "main", "--", c.req.param("path")).split("\0");
+    const content = entry && Buffer.from(raw("cat-file", "blob", entry.split(/[ \t]/)[2])).toString("base64");
+    return entry ? c.json({ type: "file", encoding: "base64", content }) : c.notFound();
+  });
   app.notFound((c) => refuse(c, 404, "Not Found"));
 
   const server = await new Promise((resolve) => {
