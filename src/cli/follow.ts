@@ -1,6 +1,7 @@
 import { type Client, connectToTeam } from "../coordinator/client.ts";
 import type { Command, Receipt } from "../coordinator/commands.ts";
 import { UsageError } from "../errors.ts";
+import { isReview } from "../ui/review-view.ts";
 import { plain } from "../ui/text.ts";
 import { outcomeText } from "../ui/work-text.ts";
 import type { WorkView } from "../ui/work-view.ts";
@@ -48,7 +49,8 @@ export function follow(invocation: Invocation, command: Command, { wait }: { wai
     work = await withPullRequest(invocation, client, work);
     progress.end();
     invocation.print(work, () => `\n${outcomeText(work)}`);
-    process.exitCode = exitCodeOf(work);
+    const passes = !isReview(work) || (await (await import("./review-end.ts")).endReview(invocation, work));
+    process.exitCode = exitCodeOf(work) || (passes ? 0 : 1);
   });
 }
 
@@ -78,7 +80,8 @@ export async function withTeam<Result>(
       throw new UsageError(
         "There is no workspace here, so no work yet. Run this in the repository, or pass --workspace-root.",
       );
-    await (await import("../coordinator/target.ts")).findTarget(workspace, command.cwd, env);
+    const anywhere = command.type === "review" && command.source && command.source.type !== "git";
+    if (!anywhere) await (await import("../coordinator/target.ts")).findTarget(workspace, command.cwd, env);
   }
   const client = await connectToTeam(workspace, env, {
     attach: async (commander) => (await import("../channels/attach.ts")).attachChannels(commander),

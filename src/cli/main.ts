@@ -18,6 +18,7 @@ import { addList } from "./commands/list.ts";
 import { addMetrics } from "./commands/metrics.ts";
 import { addReply } from "./commands/reply.ts";
 import { addResume } from "./commands/resume.ts";
+import { addReview } from "./commands/review.ts";
 import { addShow } from "./commands/show.ts";
 import { addSprint } from "./commands/sprint.ts";
 import { addSquad } from "./commands/squad.ts";
@@ -29,6 +30,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "One request:": [addDo, addResume, addReply, addCancel],
   "Planned work:": [addBacklog, addSprint, addGoal, addExecute],
   "From a prompt:": [addSquad],
+  "Review:": [addReview],
   "The daemon:": [addDaemon],
   "Looking:": [addStatus, addList, addShow, addWatch, addMetrics, addEstimate],
 };

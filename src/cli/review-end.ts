@@ -22,7 +22,9 @@ export async function endReview(invocation: Invocation, work: ReviewView): Promi
     invocation.say(plain(await postReview({ work, pull, memory: memoryOf(state.panel), env, onWait: invocation.say })));
     return passes;
   } catch (error) {
-    console.error(plain(`Not posted. ${messageOf(error)}\nThe review is kept. Post it with: tightship resume ${work.id}`));
+    console.error(
+      plain(`Not posted. ${messageOf(error)}\nThe review is kept. Post it with: tightship resume ${work.id}`),
+    );
     return false;
   }
 }

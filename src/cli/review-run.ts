@@ -32,7 +32,8 @@ const FORMATS = {
 
 export async function runReview(given: Invocation, flags: ReviewFlags): Promise<void> {
   const { format = given.json ? "json" : "text", failOn, fresh, options } = flags;
-  if (given.json && format !== "json" && format !== "sarif") throw new UsageError(`Give --json or --format ${format}, not both.`);
+  if (given.json && format !== "json" && format !== "sarif")
+    throw new UsageError(`Give --json or --format ${format}, not both.`);
   // As under --json, standard output holds the result alone.
   const invocation: Invocation =
     format === "text"
@@ -49,7 +50,8 @@ export async function runReview(given: Invocation, flags: ReviewFlags): Promise<
 
 async function sourceOf(invocation: Invocation, { range, pr, post = false, ...flags }: ReviewFlags): Promise<Source> {
   const { workspace, cwd, say } = invocation;
-  if (range !== undefined && (flags.diff ?? pr) !== undefined) throw new UsageError("Give one of a range, --diff and --pr.");
+  if (range !== undefined && (flags.diff ?? pr) !== undefined)
+    throw new UsageError("Give one of a range, --diff and --pr.");
   if (pr !== undefined) {
     const { pullSource } = await import("../channels/github/review-source.ts");
     const { env } = await loadSettings(workspace, invocation.env);
@@ -63,7 +65,9 @@ async function sourceOf(invocation: Invocation, { range, pr, post = false, ...fl
   const diff =
     piped ||
     (await readStream(file === "-" ? process.stdin : createReadStream(name), name, MAX_DIFF_BYTES).catch((cause) => {
-      throw cause instanceof TightshipError ? cause : new UsageError(`Cannot read ${name}: ${messageOf(cause)}`, { cause });
+      throw cause instanceof TightshipError
+        ? cause
+        : new UsageError(`Cannot read ${name}: ${messageOf(cause)}`, { cause });
     }));
   // Text that is no diff leaves no new workspace behind.
   if (!workspace.exists) parseDiff(diff);

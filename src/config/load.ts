@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Problem } from "./problems.ts";
 import { type Config, configSchema } from "./schema.ts";
 import { type IsTracked, isFromRepository } from "./trust.ts";
-import { LOCAL_CONFIG_FILE, type Workspace } from "./workspace.ts";
+import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "./workspace.ts";
 import { type Layer, placeKey } from "./yaml/layer.ts";
 import { isMapping, loadYaml } from "./yaml/load-yaml.ts";
 import { nameOf } from "./yaml/shape.ts";
@@ -16,13 +17,27 @@ export function loadConfig(options: { workspace: Workspace; isTracked: IsTracked
   return loadYaml({
     files: configFiles(options.workspace),
     schema: configSchema,
-    checkFile: (layer) => trustProblems(layer, options.isTracked),
+    checkFile: (layer) => trustProblems(layer, (file) => isFromRepository(file, options.isTracked)),
   });
 }
 
-async function trustProblems({ file, value, places }: Layer, isTracked: IsTracked): Promise<Problem[]> {
+/** The owner's untracked files over `base`, the text that another branch has. What this checkout tracks is left out. */
+export async function loadConfigOver(
+  base: string,
+  options: { workspace: Workspace; isTracked: IsTracked },
+): Promise<Config> {
+  const name = `${CONFIG_FILE} of the base branch`;
+  const files = [name];
+  for (const file of configFiles(options.workspace)) {
+    if (existsSync(file) && !(await isFromRepository(file, options.isTracked))) files.push(file);
+  }
+  const checkFile = (layer: Layer) => trustProblems(layer, async (file) => file === name);
+  return loadYaml({ files, texts: { [name]: base }, schema: configSchema, checkFile });
+}
+
+async function trustProblems({ file, value, places }: Layer, isTheirs: IsTracked): Promise<Problem[]> {
   const paths = ownerOnlyPaths(value);
-  if (paths.length === 0 || !(await isFromRepository(file, isTracked))) return [];
+  if (paths.length === 0 || !(await isTheirs(file))) return [];
   const fix =
     basename(file) === LOCAL_CONFIG_FILE
       ? "untrack this file with `git rm --cached`"

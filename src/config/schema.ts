@@ -5,6 +5,7 @@ import { cluster } from "./sections/cluster.ts";
 import { dashboard, progressDisplay } from "./sections/display.ts";
 import { internalAgentDefaults, models, providers, researchDefaults, roleDefaults } from "./sections/models.ts";
 import { caps, telemetry } from "./sections/money.ts";
+import { review } from "./sections/review.ts";
 import { sandbox } from "./sections/sandbox.ts";
 import { sprint } from "./sections/sprint.ts";
 import { webhooks } from "./sections/webhooks.ts";
@@ -48,6 +49,7 @@ export const configSchema = z
     compaction,
     prompt_context: promptContext,
     sprint,
+    review,
     ingress: section("Which Discord messages are accepted.", {
       dm: z.boolean().default(true).describe("Direct messages."),
       mentions: z.boolean().default(true).describe("Mentions, thread replies, commands and buttons in a server."),

@@ -26,6 +26,9 @@ export const IGNORE_ALL = "# Written by Tightship: git ignores this folder.\n*\n
 
 export const DEFAULT_FOLDER = "teams_generated";
 
+/** Where in a folder a workspace is looked for. */
+export const WORKSPACE_PLACES = ["", DEFAULT_FOLDER, `workspace/${DEFAULT_FOLDER}`];
+
 /** Finds the workspace, or says where a new one would go. Creates nothing. */
 export function resolveWorkspace(options: { cwd: string; root?: string; env: Env }): Workspace {
   const { cwd, env } = options;
@@ -82,11 +85,7 @@ function isWorkspace(folder: string): boolean {
 
 function findRoot(cwd: string): string {
   const folders = foldersUpToRepository(cwd) ?? [cwd];
-  const places = folders.flatMap((folder) => [
-    folder,
-    join(folder, DEFAULT_FOLDER),
-    join(folder, "workspace", DEFAULT_FOLDER),
-  ]);
+  const places = folders.flatMap((folder) => WORKSPACE_PLACES.map((place) => join(folder, place)));
   const found = places.find((place) => existsSync(join(place, CONFIG_FILE))) ?? places.find(isWorkspace);
   return found ?? join(folders.at(-1) ?? cwd, DEFAULT_FOLDER);
 }

@@ -4,12 +4,14 @@ import { ownerFiles } from "../steps/owner-files.ts";
 import { findJob, holdsLease, type JobRow, leaseJob } from "../store/jobs.ts";
 import { appendJournal, readJournal } from "../store/journal.ts";
 import { abandonCalls, spendOf } from "../store/ledger.ts";
+import { openShelf } from "../store/review-shelf.ts";
 import { JobError } from "../workflow/failure.ts";
 import { type Job, jobName } from "../workflow/job.ts";
 import type { Work } from "../workflow/machines.ts";
 import { budgetFor } from "./budget.ts";
 import { admitJob } from "./estimate.ts";
-import { castJob } from "./lineup.ts";
+import { castJob, lineupOf } from "./lineup.ts";
+import { castPanelJob } from "./review-casting.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Settings } from "./settings.ts";
 import { withEstimate } from "./sprint-estimate.ts";
@@ -35,7 +37,7 @@ export async function attempt(
   const work = assignment.work();
   const config = withOptions(settings.config, work.options);
   admitJob(store, work, job, config);
-  const agent = castJob(runtime, work, job, config);
+  const agent = castJob(runtime, work, job, config) ?? castPanelJob(work, job, config);
   const todo = Number(job.lane) || null;
   const name = jobName(job.spec);
   const row = { id: job.id, work: work.id, todo, name, role: agent?.role ?? null, model: agent?.model.id ?? null };
@@ -62,7 +64,7 @@ export async function attempt(
     workspace,
     config,
     env: envWithOptions(settings.env, work.options),
-    files: ownerFiles(workspace, work.id),
+    files: { ...ownerFiles(workspace, work.id), ...openShelf(store, work.id) },
     signal: stop.signal,
     async queued(taken) {
       clearTimeout(timer);
@@ -87,7 +89,8 @@ export async function attempt(
     }),
   };
   const { id, target, detected, byProducts } = work;
-  const order: JobOrder = { job, work: { id, target, detected, byProducts }, agent };
+  const { config: _, ...lineup } = lineupOf(work, config);
+  const order: JobOrder = { job, work: { id, target, detected, byProducts, lineup }, agent };
   const before = measuredCalls(store, work.id, job.id);
   try {
     const event = await runtime.runJob(order, host);

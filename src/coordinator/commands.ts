@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from "../config/attachments.ts";
 import { UsageError } from "../errors.ts";
+import { sourceSchema } from "../review/source.ts";
 import { ITEM_KINDS } from "../workflow/backlog-item.ts";
 import { runOptionsSchema } from "../workflow/run-options.ts";
 import { MAX_ROUNDS } from "../workflow/squad/profile.ts";
+import { LEVELS } from "../workflow/vocabulary.ts";
 
 /** About 25,000 tokens, which every step of the work is sent. A longer text belongs in the repository. */
 export const MAX_TEXT = 100_000;
@@ -90,6 +92,12 @@ export const commandSchema = z.discriminatedUnion("type", [
   command("sprint_require", { text: ownerText("The requirement"), attachments }),
   command("goal_start", { ...start, objective: ownerText("The objective"), stopCondition: optionalText }),
   command("squad", { project: z.string(), profile: z.string().max(200).optional(), rounds, options }),
+  command("review", {
+    ...start,
+    source: sourceSchema.default({ type: "git" }),
+    failOn: z.enum(LEVELS).optional(),
+    fresh: z.boolean().default(false),
+  }),
   command("execute", { ...start, name: z.string(), params: z.record(z.string(), z.string().max(10_000)).default({}) }),
   command("parse", { ...start, task: z.string().max(MAX_TEXT) }),
   command("pause", { role: z.string(), paused: z.boolean() }),

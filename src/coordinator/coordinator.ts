@@ -13,6 +13,7 @@ import { type Clock, systemClock } from "./clock.ts";
 import type { Command, Receipt } from "./commands.ts";
 import { startDirector } from "./director.ts";
 import { type Daemon, handle, type Team } from "./handlers.ts";
+import { keepReviewMemory } from "./review-memory.ts";
 import type { Runtime } from "./runtime.ts";
 import { createScheduler } from "./scheduler.ts";
 import { settingsSource } from "./settings.ts";
@@ -72,7 +73,7 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
         problem ? { type: "notice", kind: "config", work: "", text: problem } : { type: "settings", work: "" },
       ),
     ),
-    onSave: new Set([(change) => keepBacklog(store, change)]),
+    onSave: new Set([(change) => keepBacklog(store, change), (change) => keepReviewMemory(store, change)]),
     onFault: options.onFault,
     publish(update) {
       for (const listener of [...listeners]) listener(update);

@@ -53,6 +53,7 @@ const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
   sprint_require: addRequirement,
   goal_start: startGoal,
   squad: startSquad,
+  review: async (...given) => (await import("./review-command.ts")).startReview(...given),
   execute: executeAction,
   parse: startParse,
   async pause({ runtime, scheduler }, { role, paused }) {

@@ -17,6 +17,7 @@ import { answerItem } from "./backlog-commands.ts";
 import type { CommandOf, Receipt } from "./commands.ts";
 import { leftOfGoal } from "./goal-commands.ts";
 import type { Handler, Team } from "./handlers.ts";
+import { settingsFor } from "./settings.ts";
 import { cutoffFor, withEarlierSprints } from "./sprint-start.ts";
 import { retune } from "./squad-commands.ts";
 import { agreeTerms, termsWithoutModels } from "./terms.ts";
@@ -71,6 +72,7 @@ export const resumeWork: Handler<"resume"> = async (
 };
 
 function lanesOf(work: Work): Lane[] {
+  if (work.kind === "review") return [];
   return "board" in work ? [work.planning, ...work.board.todos] : [work.lane];
 }
 
@@ -83,7 +85,7 @@ export async function continueWork(
 ): Promise<Receipt> {
   const { runtime, scheduler } = team;
   const { answer, todo, automatic } = how;
-  const settings = await runtime.settings(env);
+  const settings = await settingsFor(runtime, work, env);
   const options = mergeOptions(work.options, how.options);
   const agree = work.kind === "action" ? termsWithoutModels : agreeTerms;
   const { terms, notes } = await agree({ settings, scope: capScopeOf(work), options, family: work.family });

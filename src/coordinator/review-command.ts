@@ -8,7 +8,7 @@ import { findCommit } from "../review/git-change.ts";
 import { LENS_TOOLS } from "../review/lenses.ts";
 import { planPanel } from "../review/plan.ts";
 import { maskSecrets } from "../review/secrets.ts";
-import { shelve } from "../store/review-shelf.ts";
+import { openShelf } from "../store/review-shelf.ts";
 import { titleOf } from "../workflow/request.ts";
 import type { Review } from "../workflow/review.ts";
 import { NO_MEMORY } from "../workflow/review-findings.ts";
@@ -60,7 +60,7 @@ export const startReview: Handler<"review"> = async ({ runtime, scheduler }, com
     panel: newPanel({ ...plan, notes: [...(pull?.notes ?? []), ...plan.notes] }),
     report: { floor: config.review.min_severity, ceiling: config.review.max_findings, failOn: command.failOn },
   };
-  if (plan.calls.length > 0 || plan.memory.open.length > 0) shelve(store, id, texts);
+  if (plan.calls.length > 0 || plan.memory.open.length > 0) await openShelf(store, id).shelve(JSON.stringify(texts));
   scheduler.start(review, commandEnv);
   return { work: id, notes: estimate ? [...notes, `Estimate: ${describeEstimate(estimate)}.`] : [] };
 };
@@ -68,7 +68,10 @@ export const startReview: Handler<"review"> = async ({ runtime, scheduler }, com
 /** Lenses that see the same slices as the first are priced as its siblings, and any other call by itself. */
 function outlineOf(calls: readonly LensCall[]): Outline {
   const callsOf = (lens: string | undefined) => calls.filter((call) => call.lens === lens);
-  const slicesOf = (lens: string) => callsOf(lens).map(({ slice }) => slice).join();
+  const slicesOf = (lens: string) =>
+    callsOf(lens)
+      .map(({ slice }) => slice)
+      .join();
   const lead = callsOf(calls[0]?.lens);
   const lenses = calls.flatMap((call): LensOutline[] => {
     const lens = { name: call.lens, class: call.class, tools: call.reads ? LENS_TOOLS : [] };

@@ -38,6 +38,8 @@ interface Active {
   work: Work;
   env?: Env;
   jobs: Map<string, AbortController>;
+  /** The running jobs that a model has begun to answer. */
+  answered: Set<string>;
   cleaning: boolean;
   clean: boolean;
   cancelWake?(): void;
@@ -57,7 +59,13 @@ export function createScheduler(runtime: Runtime): Scheduler {
   }
 
   function activate(work: Work, env?: Env): Active {
-    const entry: Active = active.get(work.id) ?? { work, jobs: new Map(), cleaning: false, clean: false };
+    const entry: Active = active.get(work.id) ?? {
+      work,
+      jobs: new Map(),
+      answered: new Set(),
+      cleaning: false,
+      clean: false,
+    };
     active.set(work.id, Object.assign(entry, { work, env: env ?? entry.env }));
     return entry;
   }
@@ -70,6 +78,14 @@ export function createScheduler(runtime: Runtime): Scheduler {
     });
     return work;
   }
+
+  runtime.subscribe((update) => {
+    const entry = active.get(update.work);
+    if (update.type !== "activity" || update.activity.type !== "responding" || !entry?.jobs.has(update.job)) return;
+    if (entry.answered.has(update.job)) return;
+    entry.answered.add(update.job);
+    if (jobsOf(entry.work).some(({ after }) => after === update.job)) sync(entry);
+  });
 
   function sync(entry: Active): void {
     const { id } = entry.work;
@@ -87,7 +103,8 @@ export function createScheduler(runtime: Runtime): Scheduler {
     entry.cancelWake?.();
     // A job that is still ending, or a clean-up, may be using the worktree that the next job needs.
     if (entry.cleaning || [...entry.jobs.values()].some(({ signal }) => signal.aborted)) return;
-    for (const job of wanted) if (!entry.jobs.has(job.id)) track(run(entry, job));
+    const mayStart = ({ id, after }: Job) => !entry.jobs.has(id) && (after === undefined || entry.answered.has(after));
+    for (const job of wanted.filter(mayStart)) track(run(entry, job));
     if (entry.jobs.size > 0 || (!stopping && standingOf(entry.work).status === "running")) {
       const time = wakeTimeOf(entry.work);
       if (time !== undefined)
@@ -125,6 +142,7 @@ export function createScheduler(runtime: Runtime): Scheduler {
     });
     entry.work = next;
     entry.jobs.delete(job.id);
+    entry.answered.delete(job.id);
     const work = next.id;
     const row = findJob(store, job.id);
     if (row) runtime.publish({ type: "job_ended", work, job: row, spend: spendOf(store, { work, job: job.id }) });

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type Env, loadEnv } from "../config/env.ts";
-import { loadConfig } from "../config/load.ts";
+import { loadConfig, loadConfigOver } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, type Workspace } from "../config/workspace.ts";
 import { messageOf } from "../errors.ts";
 import { isTracked } from "../repo/checkout.ts";
+import type { WorkBase } from "../workflow/work.ts";
 
 export interface Settings {
   config: Config;
@@ -34,6 +35,18 @@ export function underEnvironment(settings: Settings, env: Env): Settings {
     config: { ...config, sandbox: { ...config.sandbox, enabled } },
     env: { ...settings.env, ...env },
   };
+}
+
+/** The settings that one piece of work runs under. */
+export async function settingsFor(
+  runtime: { settings: SettingsSource; workspace: Workspace },
+  { baseConfig }: Pick<WorkBase, "baseConfig">,
+  env?: Env,
+): Promise<Settings> {
+  const settings = await runtime.settings(env);
+  if (baseConfig === undefined) return settings;
+  const source = { workspace: runtime.workspace, isTracked: (file: string) => isTracked(file, settings.env) };
+  return { ...settings, config: await loadConfigOver(baseConfig, source) };
 }
 
 /** Reads the files again when they have changed, so an edit applies from the next step. A bad edit stops nothing. */

@@ -6,6 +6,7 @@ import type { JobEvent } from "../workflow/work.ts";
 import { type Assignment, attempt } from "./attempt.ts";
 import { retryDelay } from "./retry.ts";
 import type { Runtime } from "./runtime.ts";
+import { settingsFor } from "./settings.ts";
 
 /** The one retry layer. Resolves to how the job ended, or to undefined if it was stopped. */
 export async function supervise(
@@ -18,7 +19,7 @@ export async function supervise(
   const attempts = { outages: 0, timeouts: 0 };
   try {
     for (;;) {
-      const settings = await runtime.settings(env);
+      const settings = await settingsFor(runtime, assignment.work(), env);
       signal.throwIfAborted();
       const { progressed, retryAfterMs, ...event } = await attempt(runtime, assignment, settings);
       if (event.type === "job_done") return event;

@@ -15,6 +15,7 @@ import type { RunOptions } from "../workflow/run-options.ts";
 import { STEP_ROLES, type StepName } from "../workflow/vocabulary.ts";
 import type { Terms } from "../workflow/work.ts";
 import { familyOnWorkers, noModelOnWorkers, subscriptionsOnWorkers } from "./cluster-access.ts";
+import { PANEL } from "./review-casting.ts";
 import type { Settings } from "./settings.ts";
 
 const NO_MODEL = `No model is available. Any one of these gives you one:
@@ -43,18 +44,22 @@ export async function agreeTerms(request: TermsRequest): Promise<{ terms: Terms;
   const env = envWithOptions(settings.env, options);
   const config = withOptions(settings.config, options);
   const workers = await settings.workerBackends?.();
-  const { family, models, note } = await findModels(config, env, { ...options, family: request.family, workers });
+  const { family, models, note } = await findModels(config, env, {
+    ...options,
+    family: request.family,
+    workers,
+    seats: scope === "review" ? PANEL : TEAM,
+  });
   const subscriptions = workers ? subscriptionsOnWorkers(workers, models) : await checkAccess(models, config, env);
   const bounds = describeBounds(models, capFor(scope, config, options.cap), config, subscriptions);
-  const { terms, notes } = await termsWithoutModels(request);
+  const { terms, notes } = await termsWithoutModels(request, models);
   return { terms: { ...terms, family, subscriptions }, notes: [note, ...bounds, ...notes] };
 }
 
-export async function termsWithoutModels({
-  settings,
-  scope,
-  options,
-}: TermsRequest): Promise<{ terms: Terms; notes: string[] }> {
+export async function termsWithoutModels(
+  { settings, scope, options }: TermsRequest,
+  models: readonly ModelId[] = [],
+): Promise<{ terms: Terms; notes: string[] }> {
   const config = withOptions(settings.config, options);
   const contract = config.workflow_contract;
   const policy = {
@@ -70,11 +75,13 @@ export async function termsWithoutModels({
     parallel: scope === "sprint" ? (options.parallel ?? config.sprint.parallel) : 1,
   };
   const here = !settings.workerBackends;
-  const problem = here && config.sandbox.enabled && (await sandboxProblem(settings.env));
+  // No lens is given a shell, but codex and gemini read files through one.
+  const commands = scope !== "review" || models.some(({ backend }) => backend === "codex" || backend === "gemini");
+  const problem = here && commands && config.sandbox.enabled && (await sandboxProblem(settings.env));
   if (problem) throw new UsageError(problem);
   const notes = [
     ...(here ? [] : ["Steps and gates run on workers, each with its own keys and sandbox setting."]),
-    ...(!here || config.sandbox.enabled
+    ...(!here || !commands || config.sandbox.enabled
       ? []
       : ["The sandbox is off: commands that models choose run with your own access."]),
     ...(settings.problem ? [settings.problem] : []),
@@ -86,12 +93,17 @@ export async function termsWithoutModels({
 export async function findModels(
   config: Config,
   env: Env,
-  { model, family: preferred, workers }: { model?: string; family?: string; workers?: readonly string[] },
+  {
+    model,
+    family: preferred,
+    workers,
+    seats = TEAM,
+  }: { model?: string; family?: string; workers?: readonly string[]; seats?: Casting[] },
 ) {
   const find = async () => (workers ? familyOnWorkers(workers, preferred) : findFamily(config, env, preferred));
   const family = needsFamily({ config, model }) ? await find() : undefined;
   const lineup = { config, stance: config.stance, model, family };
-  const ids = [...new Set(TEAM.flatMap((casting) => chooseModel(lineup, casting)?.id ?? []))];
+  const ids = [...new Set(seats.flatMap((casting) => chooseModel(lineup, casting)?.id ?? []))];
   if (ids.length === 0) throw workers ? noModelOnWorkers() : new UsageError(NO_MODEL);
   const note = `Stance ${config.stance}, on ${ids.join(" and ")}${family ? `, from ${workers ? "your workers" : sourceOf(family)}` : ""}.`;
   return { family, models: ids.map(parseModelId), note };

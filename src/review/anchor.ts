@@ -41,6 +41,7 @@ export function anchor(file: DiffFile | undefined, quote: string): Pick<Remark, 
 
 function onlyPlace(lines: readonly DiffLine[]): Pick<Remark, "line" | "oldLine"> {
   const [first] = lines;
-  if (!first || lines.some(({ line, oldLine }) => line !== first.line || (!line && oldLine !== first.oldLine))) return {};
+  if (!first || lines.some(({ line, oldLine }) => line !== first.line || (!line && oldLine !== first.oldLine)))
+    return {};
   return first.line === undefined ? { oldLine: first.oldLine } : { line: first.line };
 }

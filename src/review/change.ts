@@ -26,9 +26,18 @@ export async function readChange(source: Source, checkout: Checkout, work: strin
     return { title: source.name, files, description, lensFiles, ...(await surroundings(checkout, "HEAD")) };
   }
   const { range } = source;
-  const { diff, base, head, ...change } = await (range?.trim() ? readRange(checkout, range) : readCurrent(checkout, work));
-  if (diff.length > MAX_DIFF_BYTES) throw new UsageError(`The diff is over ${MAX_DIFF_BYTES >> 20} MiB. Give a shorter range.`);
-  return { ...change, files: parseDiff(diff), code: { base, head }, lensFiles, ...(await surroundings(checkout, base)) };
+  const { diff, base, head, ...change } = await (range?.trim()
+    ? readRange(checkout, range)
+    : readCurrent(checkout, work));
+  if (diff.length > MAX_DIFF_BYTES)
+    throw new UsageError(`The diff is over ${MAX_DIFF_BYTES >> 20} MiB. Give a shorter range.`);
+  return {
+    ...change,
+    files: parseDiff(diff),
+    code: { base, head },
+    lensFiles,
+    ...(await surroundings(checkout, base)),
+  };
 }
 
 async function surroundings(checkout: Checkout, commit: string) {

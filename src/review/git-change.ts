@@ -100,7 +100,10 @@ async function readUncommitted(checkout: Checkout, base: string, work: string): 
   };
   try {
     await git(["read-tree", base], options);
-    await git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { ...options, input: asRecords(paths) });
+    await git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+      ...options,
+      input: asRecords(paths),
+    });
     const head = (await git(["write-tree"], options)).trim();
     await clone.pin(work, "reviewed", head);
     const diff = await clone.diff(base, head);

@@ -28,7 +28,10 @@ export function isLensFile(name: string): boolean {
 export function lensPaths(workspaceRoot: string): string[] {
   const folder = join(workspaceRoot, LENS_FOLDER);
   const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
-  return names.filter(isLensFile).sort().map((name) => join(folder, name));
+  return names
+    .filter(isLensFile)
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 export function readLensFile(file: string): LensFile {
@@ -66,12 +69,16 @@ function parseLensFile({ file, text: written }: LensFile) {
 /** The YAML keeps its line numbers. Most globs begin with `*`, which YAML would take for an alias, so it is quoted. */
 function splitMatter(file: string, source: string): [whole: string, yaml: string] {
   const [whole, before = "", yaml = ""] = /^(\s*)---[ \t]*(\n(?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(source) ?? [];
-  if (whole === undefined) throw new UsageError(`${file}: the settings begin with ---, so end them with a line of ---.`);
-  const quoted = yaml.replace(/^(globs:[ \t]*|[ \t]*-[ \t]+)([^\s"'#].*?)([ \t]+#.*|[ \t]*)$/gm, (line, start, value) => {
-    if (/["']/.test(value)) return line;
-    const globs: string[] = value.replace(/^\[(.*)\]$/, "$1").match(/(?:\{[^}]*\}|[^,])+/g) ?? [];
-    const list = globs.map((glob) => glob.trim());
-    return start + JSON.stringify(start.startsWith("globs") ? list : value);
-  });
+  if (whole === undefined)
+    throw new UsageError(`${file}: the settings begin with ---, so end them with a line of ---.`);
+  const quoted = yaml.replace(
+    /^(globs:[ \t]*|[ \t]*-[ \t]+)([^\s"'#].*?)([ \t]+#.*|[ \t]*)$/gm,
+    (line, start, value) => {
+      if (/["']/.test(value)) return line;
+      const globs: string[] = value.replace(/^\[(.*)\]$/, "$1").match(/(?:\{[^}]*\}|[^,])+/g) ?? [];
+      const list = globs.map((glob) => glob.trim());
+      return start + JSON.stringify(start.startsWith("globs") ? list : value);
+    },
+  );
   return [whole, before + quoted];
 }

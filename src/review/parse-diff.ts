@@ -12,7 +12,10 @@ const GIT_FIELD =
 export function parseDiff(input: string): DiffFile[] {
   // No line of a diff begins with an escape, unless the diff was saved with its colours.
   const text = `\n${input}`.includes("\n\x1b[") ? stripVTControlCharacters(input) : input;
-  const lines = text.replace(/^\uFEFF/, "").split("\n").map(withoutReturns);
+  const lines = text
+    .replace(/^\uFEFF/, "")
+    .split("\n")
+    .map(withoutReturns);
   const files = new Map<string, DiffFile>();
   for (let at = 0; at < lines.length; ) {
     const { file, next } = readFile(lines, at);
@@ -95,7 +98,8 @@ function readHunk(lines: readonly string[], start: number, hunks: Hunk[]): numbe
     else if (sign === "-" && oldLine < oldEnd) hunk.lines.push({ sign, text, oldLine: oldLine++ });
     else if (sign === " " && line < newEnd && oldLine < oldEnd) {
       hunk.lines.push({ sign, text, line: line++, oldLine: oldLine++ });
-    } else if (sign === undefined && newEnd - line === oldEnd - oldLine && isOnlyContextLeft(hunk, newEnd - line)) break;
+    } else if (sign === undefined && newEnd - line === oldEnd - oldLine && isOnlyContextLeft(hunk, newEnd - line))
+      break;
     else if (sign !== "\\") throw damaged(at, "the hunk is shorter than its header says");
   }
   if (/^(\+|-(?!--|- *$))/.test(lines[at] ?? "")) throw damaged(at, "the hunk is longer than its header says");

@@ -72,7 +72,13 @@ export function planCalls(options: CallOptions) {
         marks: [...whole, ...slice.files.map(markOf)],
         rechecks: earlier.flatMap((remark, position) => (isAsked(remark) ? position : [])),
       };
-      return { call, own: lensPrompt(lens, earlier.filter((remark) => isAsked(remark) && weight(remark) >= 0)) };
+      return {
+        call,
+        own: lensPrompt(
+          lens,
+          earlier.filter((remark) => isAsked(remark) && weight(remark) >= 0),
+        ),
+      };
     });
   });
   // Siblings run together, while their prefix is in the cache.

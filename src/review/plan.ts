@@ -3,6 +3,7 @@ import { clip, paragraphs } from "../context/markdown.ts";
 import { chooseModel, type Lineup } from "../cost/choose-model.ts";
 import { contextWindow } from "../cost/prices.ts";
 import { UsageError } from "../errors.ts";
+import { arbiter, panel } from "../roles/lenses/prompts.ts";
 import { CODE_LENSES, type Memory, type Remark } from "../workflow/review-findings.ts";
 import type { PanelPlan, PlannedFile } from "../workflow/review-plan.ts";
 import { anchor } from "./anchor.ts";
@@ -50,7 +51,11 @@ export async function planPanel(input: PanelInput): Promise<{ plan: PanelPlan; t
   const settings = lineup.config.review;
   const { lenses, runs } = chooseLenses(input, settings);
   const secrets = await maskDiff(files);
-  const [whole = "", intent = "", conventions = ""] = await maskEach([input.description, input.intent, input.conventions]);
+  const [whole = "", intent = "", conventions = ""] = await maskEach([
+    input.description,
+    input.intent,
+    input.conventions,
+  ]);
   const description = clip(whole, MAX_DESCRIPTION);
   const skips = skipsOf(files, lenses, settings);
   const read = files.filter((file) => !skips.get(file));
@@ -60,9 +65,13 @@ export async function planPanel(input: PanelInput): Promise<{ plan: PanelPlan; t
     changelog: checkChangelog({ files, read }, repository),
     dependencies: checkDependencies(files, repository, settings.allowed_dependencies),
   }).filter(([name, remarks]) => remarks && runs(name));
-  const { earlier, gone } = carryOver(memory.open.filter(({ lens }) => runs(lens)), files, lenses);
+  const { earlier, gone } = carryOver(
+    memory.open.filter(({ lens }) => runs(lens)),
+    files,
+    lenses,
+  );
 
-  const system = systemPrompt("panel", conventions);
+  const system = systemPrompt(panel, conventions);
   const purpose = paragraphs(intent, description);
   const modelOf = (lens: Lens) => chooseModel(lineup, { seat: "lens", class: lens.class });
   const windows = lenses.flatMap((lens) => modelOf(lens) ?? []).map((model) => contextWindow(model, lineup.config));
@@ -87,11 +96,14 @@ export async function planPanel(input: PanelInput): Promise<{ plan: PanelPlan; t
       open: [...earlier, ...checks.flatMap(([, remarks = []]) => remarks)],
       resolved: [...gone, ...memory.resolved],
     },
-    notes: mayRead && secrets.masked ? ["The diff holds a secret, so lenses saw only the masked diff, and read no files."] : [],
+    notes:
+      mayRead && secrets.masked
+        ? ["The diff holds a secret, so lenses saw only the masked diff, and read no files."]
+        : [],
   };
   const texts = [
     ["system/panel", system],
-    ["system/arbiter", systemPrompt("arbiter", conventions)],
+    ["system/arbiter", systemPrompt(arbiter, conventions)],
     ...slices.map((text, index) => [`slice/${index}`, text]),
     ...calls.map(({ own }, index) => [`lens/${index}`, own]),
     ...read.map((file) => [`file/${file.path}`, file]),
@@ -113,7 +125,9 @@ function skipsOf(files: readonly DiffFile[], lenses: readonly Lens[], settings: 
   const isIgnored = matcherOf(settings.ignore);
   const isSeen = (path: string) => lenses.some((lens) => lens.sees(path) && (lens.needs?.(path) ?? true));
   const reasonOf = (file: DiffFile) =>
-    isIgnored(file.path) ? "matches review.ignore" : (reasonToSkip(file) ?? (isSeen(file.path) ? undefined : "no lens covers it"));
+    isIgnored(file.path)
+      ? "matches review.ignore"
+      : (reasonToSkip(file) ?? (isSeen(file.path) ? undefined : "no lens covers it"));
   return new Map(files.map((file) => [file, reasonOf(file)]));
 }
 
@@ -122,9 +136,12 @@ function carryOver(remarks: readonly Remark[], files: readonly DiffFile[], lense
   const byPath = new Map(files.map((file) => [file.path, file]));
   const stays = ({ lens, path, line, oldLine }: Remark) =>
     lenses.some(({ name }) => name === lens) && (byPath.has(path) || (files.length > 0 && !line && !oldLine));
-  const earlier = remarks
-    .filter(stays)
-    .map(({ line: _, oldLine: __, ...remark }): Remark => ({ ...remark, ...anchor(byPath.get(remark.path), remark.quote) }));
+  const earlier = remarks.filter(stays).map(
+    ({ line: _, oldLine: __, ...remark }): Remark => ({
+      ...remark,
+      ...anchor(byPath.get(remark.path), remark.quote),
+    }),
+  );
   return { earlier, gone: remarks.filter((remark) => !stays(remark)) };
 }
 

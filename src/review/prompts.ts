@@ -1,5 +1,4 @@
 import { bullets, clip, fenced, paragraphs, section } from "../context/markdown.ts";
-import * as prompts from "../roles/lenses/prompts.ts";
 import type { Remark } from "../workflow/review-findings.ts";
 import { changeOf, type DiffFile } from "./diff.ts";
 import type { Lens } from "./lenses.ts";
@@ -10,8 +9,8 @@ const MAX_OUTLINE = 8_000;
 const LINES_AROUND = 12;
 const DECLARATION = /^\s*(export|module\.exports|(async )?(def|function)|class|func|pub|public|interface)\b|["']--\w/;
 
-export function systemPrompt(role: "panel" | "arbiter", conventions: string): string {
-  return paragraphs(prompts[role], section("The repository's own instructions", conventions));
+export function systemPrompt(role: string, conventions: string): string {
+  return paragraphs(role, section("The repository's own instructions", conventions));
 }
 
 function fileLine(file: DiffFile): string {

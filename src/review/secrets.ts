@@ -79,5 +79,10 @@ export async function maskSecrets(text: string): Promise<string> {
 /** For many short texts, since each scan has a fixed cost. */
 export async function maskEach(texts: readonly string[]): Promise<string[]> {
   const lines = (await maskSecrets(texts.join("\n"))).split("\n").reverse();
-  return texts.map((text) => text.split("\n").map(() => lines.pop()).join("\n"));
+  return texts.map((text) =>
+    text
+      .split("\n")
+      .map(() => lines.pop())
+      .join("\n"),
+  );
 }

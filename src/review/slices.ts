@@ -49,7 +49,11 @@ function partsOf(file: DiffFile, maxBytes: number): string[] {
   const hunks = file.hunks.flatMap((hunk) => {
     const whole = hunkText(hunk);
     if (sizeOf(whole) <= room) return whole;
-    const runs = pack(hunk.lines, (line) => sizeOf(lineText(line)), room - sizeOf(hunkText({ ...hunk, lines: [] })) - 8);
+    const runs = pack(
+      hunk.lines,
+      (line) => sizeOf(lineText(line)),
+      room - sizeOf(hunkText({ ...hunk, lines: [] })) - 8,
+    );
     return runs.map((lines) => hunkText({ ...hunk, lines }));
   });
   return pack(hunks, sizeOf, room).map((texts) => header + texts.join(""));

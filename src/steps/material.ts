@@ -1,11 +1,10 @@
 import type { Material } from "../context/brief.ts";
+import { CONVENTION_FILES, joinConventions, MAX_CONVENTIONS } from "../context/conventions.ts";
 import { clip } from "../context/markdown.ts";
 import type { Gate } from "../workflow/evidence.ts";
 import { STEP_RESULTS, type StepSpec } from "../workflow/job.ts";
 import { STEP_ROLES } from "../workflow/vocabulary.ts";
 import type { Site } from "./site.ts";
-
-const MAX_CONVENTIONS = 64_000;
 
 export async function gatherMaterial(
   site: Site,
@@ -40,13 +39,10 @@ export async function gatherMaterial(
   };
 }
 
-/** Many repositories have both files, one of them a link or a pointer to the other, so equal texts are given once. */
-async function readConventions({ clone, order }: Site): Promise<string> {
-  const names = ["AGENTS.md", "CLAUDE.md"];
-  const texts = await Promise.all(names.map((name) => clone.readFile(order.work.target.base, name)));
-  const distinct = new Set(texts.map((text = "") => text.trim().replaceAll("\r\n", "\n")));
-  const own = [...distinct].filter((text) => text !== "" && !names.includes(text.replace(/^@/, "")));
-  return clip(own.join("\n\n"), MAX_CONVENTIONS);
+export async function readConventions({ clone, order }: Site): Promise<string> {
+  return joinConventions(
+    await Promise.all(CONVENTION_FILES.map((name) => clone.readFile(order.work.target.base, name))),
+  );
 }
 
 /** A tracked config can name any path, so only the repository's own files and the workspace's Markdown are read. */

@@ -3,6 +3,7 @@ import { readRoleJournal } from "../config/role-journal.ts";
 import { readCommitPolicy, readRoleNotes, readWorkspaceNotes } from "../config/role-notes.ts";
 import { readSkills } from "../config/skills.ts";
 import type { Workspace } from "../config/workspace.ts";
+import { lensPaths, readLensFile } from "../review/lens-files.ts";
 import type { InternalRole, Role } from "../workflow/vocabulary.ts";
 
 /**
@@ -15,6 +16,7 @@ export function ownerFiles(workspace: Workspace, work: string) {
     roleJournal: async (role: Role | InternalRole) => readRoleJournal(workspace, role),
     skills: async (role: Role | InternalRole) => readSkills(workspace, role),
     notes: async (path: string) => readWorkspaceNotes(workspace, path),
+    lenses: async () => lensPaths(workspace.root).map(readLensFile),
     commitPolicy: async () => readCommitPolicy(workspace),
     attachments: async () => readAttachments(workspace, work),
   };

@@ -3,7 +3,6 @@ import { paragraphs } from "../context/markdown.ts";
 import { openWorktree } from "../repo/worktree.ts";
 import { anchor } from "../review/anchor.ts";
 import type { DiffFile } from "../review/diff.ts";
-import { lensPaths, readLensFile } from "../review/lens-files.ts";
 import { LENS_TOOLS } from "../review/lenses.ts";
 import { parseDiff } from "../review/parse-diff.ts";
 import { planPanel } from "../review/plan.ts";
@@ -24,7 +23,11 @@ const OUTPUT_TOKENS = 4_000;
 const MAX_TEXT = 1_500;
 
 export function runPanelJob(desk: Desk, spec: PanelSpec): Promise<PanelResult> {
-  return spec.type === "panel" ? runPlanning(desk, spec) : spec.type === "lens" ? runLens(desk, spec) : runArbiter(desk, spec);
+  return spec.type === "panel"
+    ? runPlanning(desk, spec)
+    : spec.type === "lens"
+      ? runLens(desk, spec)
+      : runArbiter(desk, spec);
 }
 
 /** The team's own change is read afresh each time, since a fix in one file may settle a finding in another. */
@@ -40,19 +43,19 @@ async function runPlanning(desk: Desk, { place, brief, lenses }: SpecOf<"panel">
     ...{ shelf: order.job.id, files: parseDiff(diff), repository, conventions, only: lenses },
     intent: paragraphs(brief.task, todoSection(brief), openPointsSection(brief)),
     description: "",
-    lensFiles: lensPaths(host.workspace.root).map(readLensFile),
+    lensFiles: await host.files.lenses(),
     hasTree: true,
     memory: NO_MEMORY,
     lineup: { ...order.work.lineup, config: host.config },
   });
-  await host.shelf.put(texts);
+  await host.files.shelve(JSON.stringify(texts));
   return { type: "panel", plan };
 }
 
 async function runLens(desk: Desk, { shelf, index, call, hasSibling, place }: SpecOf<"lens">): Promise<PanelResult> {
-  const { host, order } = desk;
+  const { order } = desk;
   const [system = "", shared = "", own = ""] = await Promise.all(
-    ["system/panel", `slice/${call.slice}`, `lens/${index}`].map((name) => host.shelf.get<string>(`${shelf}/${name}`)),
+    ["system/panel", `slice/${call.slice}`, `lens/${index}`].map((name) => shelved<string>(desk, shelf, name)),
   );
   // Nothing of `sandbox.copy` is put there: a stranger's change could ask a lens to quote it.
   const worktree =
@@ -67,13 +70,19 @@ async function runLens(desk: Desk, { shelf, index, call, hasSibling, place }: Sp
     ...acceptor(lensSchema),
   });
   const cleaned = await clean(desk, shelf, report, findings);
-  return { type: "lens", report: cleaned.report, remarks: cleaned.findings.map((said) => ({ ...said, lens: call.lens })) };
+  return {
+    type: "lens",
+    report: cleaned.report,
+    remarks: cleaned.findings.map((said) => ({ ...said, lens: call.lens })),
+  };
 }
 
 async function runArbiter(desk: Desk, { shelf, disputes }: SpecOf<"arbiter">): Promise<PanelResult> {
-  const system = (await desk.host.shelf.get<string>(`${shelf}/system/arbiter`)) ?? "";
+  const system = (await shelved<string>(desk, shelf, "system/arbiter")) ?? "";
   const cases = await Promise.all(
-    disputes.map(async (remarks, index) => disputeText(index + 1, remarks, await fileAt(desk, shelf, remarks[0]?.path))),
+    disputes.map(async (remarks, index) =>
+      disputeText(index + 1, remarks, await fileAt(desk, shelf, remarks[0]?.path)),
+    ),
   );
   const { findings, ...report } = await runAgent(desk, undefined, {
     ...taskFor(desk, { system, shared: "", own: paragraphs(...cases), hasSibling: false }),
@@ -95,17 +104,28 @@ async function runArbiter(desk: Desk, { shelf, disputes }: SpecOf<"arbiter">): P
 /** Above low effort, reasoning would use up a short output limit. */
 function taskFor({ order }: Desk, prompt: { system: string; shared: string; own: string; hasSibling: boolean }) {
   const brief = EFFORTS.indexOf(order.agent?.model.effort ?? "none") <= EFFORTS.indexOf("low");
-  return { prompt: { ...prompt, scope: "" }, access: "read" as const, maxOutputTokens: brief ? OUTPUT_TOKENS : undefined };
+  return {
+    prompt: { ...prompt, scope: "" },
+    access: "read" as const,
+    maxOutputTokens: brief ? OUTPUT_TOKENS : undefined,
+  };
 }
 
-async function fileAt({ host }: Desk, shelf: string, path = ""): Promise<DiffFile | undefined> {
+async function shelved<Text>({ host }: Desk, shelf: string, name: string): Promise<Text | undefined> {
+  return ((await host.files.shelved(`${shelf}/${name}`)) ?? undefined) as Text | undefined;
+}
+
+async function fileAt(desk: Desk, shelf: string, path = ""): Promise<DiffFile | undefined> {
   const tidy = path.replaceAll("\\", "/").replace(/^([ab]|\.)?\//, "");
-  return (await host.shelf.get<DiffFile>(`${shelf}/file/${path}`)) ?? host.shelf.get<DiffFile>(`${shelf}/file/${tidy}`);
+  return (await shelved<DiffFile>(desk, shelf, `file/${path}`)) ?? shelved<DiffFile>(desk, shelf, `file/${tidy}`);
 }
 
 /** Masks what the model wrote, since it may have read any file, and gives each finding its line. */
 async function clean<Said extends Finding>(desk: Desk, shelf: string, report: RoleReport, said: readonly Said[]) {
-  const masked = await maskEach([report.summary, ...said.flatMap(({ path, quote, message }) => [path, quote, message])]);
+  const masked = await maskEach([
+    report.summary,
+    ...said.flatMap(({ path, quote, message }) => [path, quote, message]),
+  ]);
   const [summary = "", ...texts] = masked.map((text) => Buffer.from(text.slice(0, MAX_TEXT)).toString());
   const findings = await Promise.all(
     said.map(async (finding, index) => {

@@ -5,7 +5,7 @@ import { loadAgent } from "../agents/backends.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { Worktree } from "../repo/worktree.ts";
 import { jobName } from "../workflow/job.ts";
-import type { Site } from "./site.ts";
+import type { Desk } from "./site.ts";
 
 export function scratchOf(workspace: Workspace, work: string): string {
   return join(workspace.stateDir, "scratch", work);
@@ -13,7 +13,7 @@ export function scratchOf(workspace: Workspace, work: string): string {
 
 /** Runs the job's model on a task, through whichever backend serves that model. */
 export async function runAgent<Result>(
-  { order, host, shell }: Site,
+  { order, host, shell }: Desk,
   worktree: Worktree | undefined,
   task: Omit<AgentTask<Result>, "job" | "step" | "work" | "model" | "summarizer">,
 ): Promise<Result> {

@@ -8,17 +8,17 @@ import type { RunJob } from "./order.ts";
 import { researchOutside } from "./outside-research.ts";
 import { runParser } from "./parser-step.ts";
 import { runRoleStep } from "./role-step.ts";
-import { openSite, type Site } from "./site.ts";
+import { type Desk, openDesk, openSite } from "./site.ts";
 import { runTurn } from "./squad-turn.ts";
 
 /** Runs one attempt at one job. Any job may be run again after a crash, and then gives the same result. */
 export const runJob: RunJob = async (order, host) => {
   const job = order.job.id;
-  let site: Site | undefined;
+  let desk: Desk | undefined;
   let tree: string | undefined;
   try {
-    site = await openSite(order, host);
-    const result = await perform(site, (kept) => {
+    desk = openDesk(order, host);
+    const result = await perform(desk, (kept) => {
       tree = kept;
     });
     return { type: "job_done", job, result };
@@ -30,12 +30,16 @@ export const runJob: RunJob = async (order, host) => {
     const cause = error instanceof TightshipError && error.exitCode === 2 ? "setup" : "internal";
     return { type: "job_failed", job, failure: { cause, message: messageOf(error) }, tree };
   } finally {
-    await site?.shell.close();
+    await desk?.shell.close();
   }
 };
 
-function perform(site: Site, keep: (tree: string) => void): Promise<JobResult> {
-  const { spec } = site.order.job;
+async function perform(desk: Desk, keep: (tree: string) => void): Promise<JobResult> {
+  const { spec } = desk.order.job;
+  if (spec.type === "panel" || spec.type === "lens" || spec.type === "arbiter") {
+    return (await import("./review-jobs.ts")).runPanelJob(desk, spec);
+  }
+  const site = await openSite(desk);
   switch (spec.type) {
     case "baseline":
       return runBaseline(site, spec);

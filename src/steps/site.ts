@@ -1,25 +1,35 @@
 import { type Clone, openClone } from "../repo/clone.ts";
 import { detectCommands } from "../repo/detect.ts";
+import { cloneDir } from "../repo/objects.ts";
 import { openWorktree, type Worktree } from "../repo/worktree.ts";
 import { openShell, type Shell } from "../sandbox/shell.ts";
 import type { Gate } from "../workflow/evidence.ts";
 import type { Place } from "../workflow/job.ts";
 import type { JobHost, JobOrder } from "./order.ts";
 
-/** One job's way to the repository and to commands. */
-export interface Site {
+/** What every job has, even one that is in no repository. */
+export interface Desk {
   order: JobOrder;
   host: JobHost;
-  clone: Clone;
   shell: Shell;
 }
 
-export async function openSite(order: JobOrder, host: JobHost): Promise<Site> {
+/** One job's way to the repository and to commands. */
+export interface Site extends Desk {
+  clone: Clone;
+}
+
+export function openDesk(order: JobOrder, host: JobHost): Desk {
   const { workspace, env, config } = host;
   const { repository } = order.work.target;
-  const clone = await openClone({ repository, stateDir: workspace.stateDir, env });
-  const shell = openShell({ settings: config.sandbox, env, workspace, repository, readable: [clone.dir] });
-  return { order, host, clone, shell };
+  const readable = [cloneDir(workspace.stateDir)];
+  return { order, host, shell: openShell({ settings: config.sandbox, env, workspace, repository, readable }) };
+}
+
+export async function openSite(desk: Desk): Promise<Site> {
+  const { workspace, env } = desk.host;
+  const { repository } = desk.order.work.target;
+  return { ...desk, clone: await openClone({ repository, stateDir: workspace.stateDir, env }) };
 }
 
 export function worktreeAt(

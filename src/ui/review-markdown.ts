@@ -47,7 +47,8 @@ export function reviewMarkdown(work: ReviewView, maxLength = Number.POSITIVE_INF
     const markdown = render(work, room);
     const { findings, asides, paths } = room;
     if (markdown.length <= maxLength || findings === 0) return markdown;
-    room = paths > 10 ? { ...room, paths: paths >> 1 } : { findings: findings >> 1, asides: asides >> 1, paths: paths >> 1 };
+    room =
+      paths > 10 ? { ...room, paths: paths >> 1 } : { findings: findings >> 1, asides: asides >> 1, paths: paths >> 1 };
   }
 }
 
@@ -99,7 +100,8 @@ function render(work: ReviewView, room: { findings: number; asides: number; path
 
 function headline({ findings, files, review }: ReviewView): string {
   if (files.length === 0) return "nothing to review";
-  const found = findings.length > 0 ? `${plural(findings.length, "finding")} (${countBySeverity(findings)})` : "no findings";
+  const found =
+    findings.length > 0 ? `${plural(findings.length, "finding")} (${countBySeverity(findings)})` : "no findings";
   if (review.missing.length > 0) return `incomplete, with ${found} so far`;
   return files.some(({ reviewed }) => reviewed) ? found : `${found}, and no file was read by a model`;
 }
@@ -109,7 +111,11 @@ function findingItem(finding: FindingView, work: ReviewView): string {
   return [
     `- **${severity}** ${linkTo(finding, work)} (${text(lenses.join(", "))})`,
     quote && code(quote, 120),
-    ...message.split("\n").filter((line) => line.trim()).slice(0, 6).map((line) => text(line)),
+    ...message
+      .split("\n")
+      .filter((line) => line.trim())
+      .slice(0, 6)
+      .map((line) => text(line)),
     ruling && `Arbiter: ${text(ruling, 400)}`,
   ]
     .filter(Boolean)

@@ -17,11 +17,18 @@ export function reviewText(work: ReviewDetails): string {
     list(
       "Dissent",
       dissent.map(
-        (said) => `${place(said)}\n  ${said.lenses.join(", ")}, ${said.severity}: ${said.message}\n  arbiter, ${said.ruled}: ${said.ruling}`,
+        (said) =>
+          `${place(said)}\n  ${said.lenses.join(", ")}, ${said.severity}: ${said.message}\n  arbiter, ${said.ruled}: ${said.ruling}`,
       ),
     ),
-    list("Resolved", resolved.map((finding) => `${place(finding)}: ${oneLine(finding.message, 100)}`)),
-    list("Missing", missing.map(({ lens, reason }) => `${lens}: ${oneLine(reason, 300)}`)),
+    list(
+      "Resolved",
+      resolved.map((finding) => `${place(finding)}: ${oneLine(finding.message, 100)}`),
+    ),
+    list(
+      "Missing",
+      missing.map(({ lens, reason }) => `${lens}: ${oneLine(reason, 300)}`),
+    ),
     list(
       "Not reviewed",
       gapsOf(work).map(([reason, paths]) => {

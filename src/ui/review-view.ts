@@ -48,7 +48,10 @@ export function placeOf({ path, line, old_line }: FindingView): string {
 /** Such as "1 high, 2 low". */
 export function countBySeverity(findings: readonly FindingView[]): string {
   const counts = LEVELS.map((level) => [findings.filter(({ severity }) => severity === level).length, level] as const);
-  return counts.flatMap(([count, level]) => (count > 0 ? `${count} ${level}` : [])).reverse().join(", ");
+  return counts
+    .flatMap(([count, level]) => (count > 0 ? `${count} ${level}` : []))
+    .reverse()
+    .join(", ");
 }
 
 /** The files that no model saw, or saw only in part, under each reason. */

@@ -5,12 +5,13 @@ import { documentOf } from "../workflow/request.ts";
 import { isClosed, type Sprint } from "../workflow/sprint.ts";
 import { asTodo } from "../workflow/squad/machine.ts";
 import { newTodo, type Todo } from "../workflow/todo.ts";
+import { type ReviewDetails, viewReview } from "./review-view.ts";
 import { type SquadView, viewSquad } from "./squad-view.ts";
 
 export type TodoView = ReturnType<typeof viewTodo>;
 
 /** The part of a view that depends on the kind of work. Every kind has the fields that are not optional. */
-export interface Details {
+export interface Details extends Partial<ReviewDetails> {
   task: string;
   repository: string | null;
   base: string | null;
@@ -66,6 +67,8 @@ export function detailsOf(work: Work): Details {
         goal: { stop_condition: work.stopCondition, sprints },
       };
     }
+    case "review":
+      return { ...plain, base: work.target.base || null, ...viewReview(work) };
     case "discovery":
       return { ...plain, task: work.findings.join("\n") };
     case "parse":

@@ -1,5 +1,7 @@
 import { formatUsd } from "../cost/caps.ts";
 import { formatSpend } from "../cost/spend.ts";
+import { reviewText } from "./review-text.ts";
+import { isReview } from "./review-view.ts";
 import { boardText, estimateText, planText, todoState } from "./sprint-text.ts";
 import { decisionsText, squadRows } from "./squad-view.ts";
 import { ago, duration, indent, oneLine, plain, plural, table } from "./text.ts";
@@ -49,6 +51,7 @@ export function outcomeText(work: WorkView): string {
   ].filter((row) => Array.isArray(row));
   return [
     work.document && plain(work.document),
+    isReview(work) && reviewText(work),
     sprint && (work.cause === "confirmation" ? planText(work, sprint) : boardText(work, sprint)),
     goal &&
       table(

@@ -20,6 +20,10 @@ export function describeResult(result: JobResult): { outcome: string; summary: s
       return result.conflicts.length === 0
         ? { outcome: "done", summary: "Merged cleanly." }
         : { outcome: "conflict", summary: `Conflicts in ${result.conflicts.join(", ")}.` };
+    case "panel": {
+      const lenses = new Set([...result.plan.calls.map(({ lens }) => lens), ...result.plan.checked]);
+      return { outcome: "done", summary: `Lenses: ${[...lenses].join(", ")}.` };
+    }
     case "commit":
       return { outcome: "done", summary: result.commit.slice(0, 10) };
     case "deliver":

@@ -12,6 +12,7 @@ import type {
   Sourcing,
   Verdict,
 } from "./results.ts";
+import type { PanelResult, PanelSpec } from "./review-plan.ts";
 import type { Turn } from "./squad/jobs.ts";
 import type { TurnResult } from "./squad/results.ts";
 import type { Level, StepName } from "./vocabulary.ts";
@@ -82,6 +83,7 @@ export interface StepSpec {
 
 export type JobSpec =
   | StepSpec
+  | PanelSpec
   /** An `empty` project has nothing yet for set-up or gates to run on. */
   | { type: "baseline"; slot: number; base: string; earlier: EarlierBranch[]; empty?: boolean }
   | { type: "action"; base: string; argv: string[] }
@@ -104,6 +106,7 @@ export type JobResult =
   | { type: "build"; report: Build; tree: string }
   | { type: "verdict"; report: Verdict }
   | TurnResult
+  | PanelResult
   | {
       type: "gates";
       run: GateRun;
@@ -130,10 +133,13 @@ export interface Job {
   spec: JobSpec;
   /** What its calls are attributed to, where that is a sprint's todo and not the work itself. */
   attribution?: string;
+  /** A job that shares its prompt. It starts once that one is being answered, and so finds the prompt in the cache. */
+  after?: string;
 }
 
 /** The name that users see for a job. */
 export function jobName(spec: JobSpec): string {
+  if (spec.type === "lens") return `lens_${spec.call.lens}`;
   return spec.type === "step" ? (spec.name ?? spec.step) : spec.type;
 }
 

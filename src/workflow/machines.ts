@@ -4,18 +4,20 @@ import { type Goal, type GoalEvent, goalMachine } from "./goal.ts";
 import type { Job } from "./job.ts";
 import { type Parse, parseMachine } from "./parser.ts";
 import { type Request, requestMachine } from "./request.ts";
+import { type Review, reviewMachine } from "./review.ts";
 import { type Sprint, type SprintEvent, sprintMachine } from "./sprint.ts";
 import { squadMachine } from "./squad/machine.ts";
 import type { Squad, SquadEvent } from "./squad/state.ts";
 import type { Machine, Standing, WorkEvent } from "./work.ts";
 
-export type Work = Request | Sprint | Squad | Goal | Discovery | Action | Parse;
+export type Work = Request | Review | Sprint | Squad | Goal | Discovery | Action | Parse;
 
 /** Any event. One that belongs to a kind of work is sent only to that kind. */
 export type Event = WorkEvent | SprintEvent | GoalEvent | SquadEvent;
 
 const MACHINES: { [Kind in Work["kind"]]: Machine<Extract<Work, { kind: Kind }>> } = {
   request: requestMachine,
+  review: reviewMachine,
   sprint: sprintMachine,
   squad: squadMachine,
   goal: goalMachine,

@@ -10,7 +10,9 @@ import {
   skipResearch,
   unblockPlanning,
 } from "./planning.ts";
+import { afterPanelStage, isPanelJob, withPanelJobs } from "./review-stage.ts";
 import type { Todo } from "./todo.ts";
+import { afterReview } from "./todo-pipeline.ts";
 import type { JobEvent, Located, Target, WorkBase, WorkEvent } from "./work.ts";
 
 /** baseline -> planning -> board -> delivery: the part that requests and sprints have in common. */
@@ -65,7 +67,7 @@ export function pipelineJobs(work: Pipeline, facts: (todo?: Todo) => Omit<Brief,
         String(todo.number),
         todo,
         boardJob(board, todo, { ...shared(todo), history: planning.history }, work.policy),
-      ),
+      ).flatMap((asked) => withPanelJobs(todo, asked)),
     ),
     ...deliver,
   ];
@@ -119,8 +121,14 @@ export function startsAfresh({ baseline, planning, board }: Pipeline): boolean {
   return stuck !== undefined && !baseline.run?.passed && board.todos.length === 0;
 }
 
-function afterJob(work: Pipeline, { lane: name, spec }: Job, event: JobEvent): void {
+function afterJob(work: Pipeline, job: Job, event: JobEvent): void {
+  const { lane: name, spec } = job;
   const todo = work.board.todos[Number(name) - 1];
+  if (todo && isPanelJob(job)) {
+    const verdict = afterPanelStage(todo, job, event);
+    if (verdict) afterReview(todo, verdict, work.policy);
+    return;
+  }
   const lane = todo ?? (name === "base" ? work.baseline : name === "plan" ? work.planning : work.delivery);
   if (event.type === "job_failed") {
     const researching = spec.type === "step" && spec.step === "research_initial";

@@ -86,7 +86,9 @@ export function disputes(remarks: readonly Remark[]): Remark[][] {
   return groupRemarks(remarks.filter(({ lens }) => !CODE_LENSES.includes(lens))).filter(
     (group) =>
       group.some(({ judged }) => !judged) &&
-      group.some(({ severity, lens }) => severity === "high" || (severity !== group[0].severity && lens !== group[0].lens)),
+      group.some(
+        ({ severity, lens }) => severity === "high" || (severity !== group[0].severity && lens !== group[0].lens),
+      ),
   );
 }
 
@@ -97,7 +99,9 @@ export function mergeRemarks(remarks: readonly Remark[]) {
   return groupRemarks(remarks.filter((remark) => weight(remark) >= 0))
     .map((group) => {
       const [first] = group;
-      const distinct = group.filter((remark, index) => !group.slice(0, index).some((said) => saySameThing(said, remark)));
+      const distinct = group.filter(
+        (remark, index) => !group.slice(0, index).some((said) => saySameThing(said, remark)),
+      );
       return {
         path: first.path,
         line: first.line ?? null,

@@ -21,7 +21,10 @@ export function missingOf({ calls, arbiter }: Panel): { lens: string; reason: st
 
 /** Why a panel that has no job left is not complete. */
 export function panelBlock({ calls, arbiter }: Panel): Block | undefined {
-  const named = [...calls.map((call) => ({ ...call, name: `The ${call.lens} lens` })), { ...arbiter, name: "The arbiter" }];
+  const named = [
+    ...calls.map((call) => ({ ...call, name: `The ${call.lens} lens` })),
+    { ...arbiter, name: "The arbiter" },
+  ];
   const failed = named.flatMap(({ name, failure }) =>
     failure ? { cause: failure.cause, message: `${name} is missing: ${failure.message}` } : [],
   );

@@ -56,7 +56,11 @@ export function panelJobs(panel: Panel, lane: Omit<Job, "spec">, place?: Place):
     return [{ ...lane, id: idOf(index), spec, after: cached ? undefined : idOf(first) }];
   });
   if (arbiter.stage !== "running") return lenses;
-  const spec: PanelSpec = { type: "arbiter", shelf, disputes: arbiter.disputes.map((group) => remarksAt(panel, group)) };
+  const spec: PanelSpec = {
+    type: "arbiter",
+    shelf,
+    disputes: arbiter.disputes.map((group) => remarksAt(panel, group)),
+  };
   return [...lenses, { ...lane, id: `${lane.id}/arbiter-${arbiter.turn}`, spec }];
 }
 

@@ -115,7 +115,7 @@ function counterpart(todo: Todo, { todos }: Plan): PlannedTodo | undefined {
   return todos.find((planned) => planned.title === todo.title) ?? todos[todos.length === 1 ? 0 : todo.number - 1];
 }
 
-function afterReview(todo: Todo, verdict: Verdict, policy: Policy): void {
+export function afterReview(todo: Todo, verdict: Verdict, policy: Policy): void {
   todo.findings = verdict.findings;
   if (hear(todo, "architect_review", verdict)) return;
   if (verdict.outcome === "reopen") reopen(todo, verdict, policy);

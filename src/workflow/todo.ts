@@ -1,7 +1,8 @@
 import type { FileChange, GateRun, GuardedChange } from "./evidence.ts";
 import type { Setback } from "./job.ts";
-import { type Lane, newLane } from "./lane.ts";
+import { newLane } from "./lane.ts";
 import type { Evidence, Finding, PlannedTodo } from "./results.ts";
+import type { PanelLane } from "./review-stage.ts";
 
 export type TodoStage =
   | "waiting"
@@ -20,7 +21,7 @@ export type TodoStage =
   | "commit"
   | "done";
 
-export interface Todo extends PlannedTodo, Lane {
+export interface Todo extends PlannedTodo, PanelLane {
   number: number;
   stage: TodoStage;
   /** The worktree that it holds while it runs. */

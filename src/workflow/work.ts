@@ -38,6 +38,8 @@ export interface WorkBase extends Terms {
   id: string;
   title: string;
   halted?: "cancelled" | "interrupted";
+  /** The text of a config file that stands in for every one that git tracks, as the base branch's does in a review. */
+  baseConfig?: string;
 }
 
 /** Work on the user's repository. */

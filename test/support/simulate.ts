@@ -5,6 +5,7 @@ import { jobsOf, reduce } from "../../src/workflow/machines.ts";
 import { buildSchema, planSchema, researchSchema, verdictSchema } from "../../src/workflow/results.ts";
 import { LEVELS, STANCES } from "../../src/workflow/vocabulary.ts";
 import { randomFrom } from "./random.ts";
+import { panelPassed, panelResult } from "./review-simulation.ts";
 
 export const TERMS = fc
   .record({
@@ -82,6 +83,10 @@ function resultOf(world, { lane, spec }, work) {
       const changes = [{ path: random.pick(FILES), status: "modified", added: bad() ? 700 : 3, deleted: 0 }];
       return { type: "gates", run: gated, byProducts: [], changes, guarded, unresolved: bad() ? spec.conflicts : [] };
     }
+    case "panel":
+    case "lens":
+    case "arbiter":
+      return panelResult(world, spec, bad, factsOf(world, lane, work.board.todos[lane - 1].tree));
     case "merge": {
       const tree = `tree-${++world.ids}`;
       const conflicts = bad() ? ["a.js"] : [];
@@ -96,7 +101,8 @@ function resultOf(world, { lane, spec }, work) {
         ...{ id: `${++world.ids}-commit`, todo: spec.todo, parent: spec.parent, merged },
         green: factsOf(world, lane, spec.tree).green,
         passedQa: change.passedQa,
-        reviewedIfDue: change.passedReview || !work.policy.route.review.includes(todo.risk),
+        reviewedIfDue:
+          change.passedReview || panelPassed(change.panel) || !work.policy.route.review.includes(todo.risk),
         guardKept: change.guarded.every(({ path }) => todo.files.includes(path)),
       });
       return { type: "commit", commit: world.commits.at(-1).id };

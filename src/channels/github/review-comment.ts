@@ -27,7 +27,9 @@ export async function readMemory(github: GitHub, number: number): Promise<Memory
 function memoryLine(memory: Memory): string {
   const packed = deflateRawSync(JSON.stringify(memory)).toString("base64");
   if (packed.length <= MAX_MEMORY) return `\n\n<!-- tightship-memory:${packed} -->`;
-  return memory.seen.length === 0 ? "" : memoryLine({ ...memory, seen: memory.seen.slice(0, memory.seen.length * 0.7) });
+  return memory.seen.length === 0
+    ? ""
+    : memoryLine({ ...memory, seen: memory.seen.slice(0, memory.seen.length * 0.7) });
 }
 
 /** Brings the pull request's one comment up to date, and says in a sentence what was done. */

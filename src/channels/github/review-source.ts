@@ -61,10 +61,12 @@ async function readChanges({ api, slug }: GitHub, pull_number: number, total: nu
     if (!hasStatus(error, 406, 422)) throw error;
   }
   const files = await api.paginate(api.pulls.listFiles, { ...slug, pull_number, per_page: 100 });
-  const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"`;
+  const quoted = (path: string) =>
+    `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"`;
   const texts = files.map(({ filename, previous_filename, status, patch, additions, deletions }) => {
     const [before, after] = [quoted(`a/${previous_filename ?? filename}`), quoted(`b/${filename}`)];
-    if (!patch && additions + deletions > 0) withheld[filename] = "too large for GitHub to show; review the range locally";
+    if (!patch && additions + deletions > 0)
+      withheld[filename] = "too large for GitHub to show; review the range locally";
     else if (!patch && !previous_filename) withheld[filename] = "binary, empty or changed only in mode";
     return [
       `diff --git ${before} ${after}`,
@@ -75,7 +77,10 @@ async function readChanges({ api, slug }: GitHub, pull_number: number, total: nu
     ].filter(Boolean);
   });
   const more = total - files.length;
-  const notes = more > 0 ? [`${more} more files are not reviewed: GitHub lists only ${files.length}. Review the range locally.`] : [];
+  const notes =
+    more > 0
+      ? [`${more} more files are not reviewed: GitHub lists only ${files.length}. Review the range locally.`]
+      : [];
   return { diff: `${texts.flat().join("\n")}\n`, withheld, notes };
 }
 

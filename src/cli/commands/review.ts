@@ -13,7 +13,11 @@ export function addReview(program: Command): void {
     .option("--pr <number>", "review a pull request on GitHub")
     .option("--post", "keep one comment on that pull request up to date")
     .option("--format <name>", REVIEW_FORMATS.join(", "), oneOf(REVIEW_FORMATS))
-    .option("--fail-on <severity>", `exit 1 at a finding of this severity or above: ${LEVELS.join(", ")}`, oneOf(LEVELS))
+    .option(
+      "--fail-on <severity>",
+      `exit 1 at a finding of this severity or above: ${LEVELS.join(", ")}`,
+      oneOf(LEVELS),
+    )
     .option("--fresh", "review every file, even those unchanged since the last review")
     .option("--step-timeout <seconds>", "the longest that one lens may run", positive)
     .option("--no-sandbox", "run a coding-agent CLI with your own access")
@@ -29,6 +33,6 @@ export function addReview(program: Command): void {
     .action(async (range: string | undefined, flags, command: Command) => {
       const invocation = invocationOf(command);
       const { runReview } = await import("../review-run.ts");
-      await runReview(invocation, { ...flags, range, options: runOptionsOf(command, invocation.env) });
+      await runReview(invocation, { ...flags, range, options: runOptionsOf(command) });
     });
 }

@@ -10,13 +10,17 @@ import { allowed, nameOf, type Path, quote, type Shape, shapeAt, shapeOf } from 
  */
 export async function loadYaml<Schema extends z.ZodType>(options: {
   files: readonly string[];
+  /** Texts for those of `files` that are not on disk. */
+  texts?: Record<string, string>;
   schema: Schema;
   /** Rules about what one file may say, whatever the others do. */
   checkFile?(layer: Layer): Promise<Problem[]>;
 }): Promise<z.output<Schema>> {
-  const { files, schema, checkFile } = options;
+  const { files, texts, schema, checkFile } = options;
   const shape = shapeOf(schema);
-  const layers = files.map((file) => parseLayer({ file, text: readText(file, MAX_YAML_BYTES) ?? "", shape }));
+  const layers = files.map((file) =>
+    parseLayer({ file, text: texts?.[file] ?? readText(file, MAX_YAML_BYTES) ?? "", shape }),
+  );
   for (const layer of layers) layer.problems.push(...((await checkFile?.(layer)) ?? []));
   return validateLayers({ layers, schema, shape });
 }

@@ -6,7 +6,8 @@ import { type DiffFile, type DiffLine, linesOf } from "../diff.ts";
 import { matcherOf } from "../globs.ts";
 import { type Declared, readManifest } from "./manifests.ts";
 
-const ODD_SOURCE = /:\/\/|^(git|github|gitlab|bitbucket|file|link|npm):|\b(git|github)\s*(=|:)|^=>|^[\w-]+\/[\w.-]+(#.*)?$/;
+const ODD_SOURCE =
+  /:\/\/|^(git|github|gitlab|bitbucket|file|link|npm):|\b(git|github)\s*(=|:)|^=>|^[\w-]+\/[\w.-]+(#.*)?$/;
 const ODD_DOWNLOAD = /^\s*"?(resolved|tarball)"?:? "?(http:|git[+:])/;
 
 /** Undefined when the change touches no manifest and no lockfile's sources. */
@@ -35,7 +36,8 @@ export function checkDependencies(
       .find((path) => changed.has(path) || present.has(path));
     const moved = edited.length > 0 || [...before.keys()].some((name) => !after.has(name));
     const stale = `The dependencies in ${file.path} change, and this lockfile does not. Install, and commit the result.`;
-    if (moved && lockfile && !changed.has(lockfile)) remarks.push(remark({ path: lockfile }, undefined, "medium", stale));
+    if (moved && lockfile && !changed.has(lockfile))
+      remarks.push(remark({ path: lockfile }, undefined, "medium", stale));
     return [remarks];
   });
   const found = checks.flat();

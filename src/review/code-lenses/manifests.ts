@@ -20,8 +20,10 @@ const pair = (pattern: RegExp, text: string) => {
 };
 const hasNoCeiling = (spec: string) => !/\d/.test(spec) || (/>/.test(spec) && !/<|~|==/.test(spec));
 
-const NPM_SPEC = /^([\^~<>= ]*v?\d+(\.[\dx*]|$| )|\*$|(latest|next)$|(git|github|gitlab|https?|file|link|npm)[:+]|[\w-]+\/[\w.-]+#)/;
-const NOT_A_PACKAGE = /^(version|node|npm|yarn|pnpm|vscode|url|homepage|bugs|funding|repository|registry|\$schema|tag|edition|resolver|rust-version|(requires-)?python|documentation)$/i;
+const NPM_SPEC =
+  /^([\^~<>= ]*v?\d+(\.[\dx*]|$| )|\*$|(latest|next)$|(git|github|gitlab|https?|file|link|npm)[:+]|[\w-]+\/[\w.-]+#)/;
+const NOT_A_PACKAGE =
+  /^(version|node|npm|yarn|pnpm|vscode|url|homepage|bugs|funding|repository|registry|\$schema|tag|edition|resolver|rust-version|(requires-)?python|documentation)$/i;
 const REQUIREMENT = /^([A-Za-z0-9][\w.-]*)(?:\[[^\]]*\])?\s*((?:[<>=!~@][^;#]*)?)(?:[;#].*)?$/;
 
 function tomlEntry(text: string, section: string | undefined) {
@@ -74,7 +76,8 @@ const FORMATS: Format[] = [
   {
     file: /(^|\/)go\.mod$/,
     lockfiles: ["go.sum"],
-    read: (text) => pair(/^\s*(?:require\s+|replace\s+)?([\w-]+\.[\w./~-]+)\s+((?:v\d|=>).*?)(?:\/\/ indirect)?$/, text),
+    read: (text) =>
+      pair(/^\s*(?:require\s+|replace\s+)?([\w-]+\.[\w./~-]+)\s+((?:v\d|=>).*?)(?:\/\/ indirect)?$/, text),
     isUnpinned: () => false,
   },
   {

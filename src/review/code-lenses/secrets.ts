@@ -25,7 +25,14 @@ export async function maskDiff(files: readonly DiffFile[]): Promise<{ masked: bo
     else hunk.heading = hidden[index] ?? "";
     if (kinds.size === 0 || line?.sign !== "+") continue;
     const message = `This adds a secret (${[...kinds].join(", ")}). Revoke it, since git's history keeps it, and read the new one from the environment.`;
-    remarks.push({ lens: "secrets", path, line: line.line, quote: line.text.trim().slice(0, 200), severity: "high", message });
+    remarks.push({
+      lens: "secrets",
+      path,
+      line: line.line,
+      quote: line.text.trim().slice(0, 200),
+      severity: "high",
+      message,
+    });
   }
   return { masked: true, remarks };
 }
