@@ -1,4 +1,4 @@
-import { openPointsSection, todoSection } from "../context/brief-sections.ts";
+import { answersSection, openPointsSection, todoSection } from "../context/brief-sections.ts";
 import { paragraphs } from "../context/markdown.ts";
 import { openWorktree } from "../repo/worktree.ts";
 import { anchor } from "../review/anchor.ts";
@@ -41,7 +41,7 @@ async function runPlanning(desk: Desk, { place, brief, lenses }: SpecOf<"panel">
   ]);
   const { plan, texts } = await planPanel({
     ...{ shelf: order.job.id, files: parseDiff(diff), repository, conventions, only: lenses },
-    intent: paragraphs(brief.task, todoSection(brief), openPointsSection(brief)),
+    intent: paragraphs(brief.task, todoSection(brief), answersSection(brief.history), openPointsSection(brief)),
     description: "",
     lensFiles: await host.files.lenses(),
     hasTree: true,

@@ -7,13 +7,14 @@ import type { JobEvent } from "./work.ts";
 
 /** A lane of other work can have its change reviewed by a panel, by asking for a job of type `panel`. */
 export interface PanelLane extends Lane {
-  panel?: Panel;
+  /** `turn` is the one that it was planned in. In a later turn the change may differ, so it is planned again. */
+  panel?: Panel & { turn: number };
 }
 
 /** The jobs that the lane's one job stands for. Any other kind of job stands for itself. */
 export function withPanelJobs(lane: PanelLane, job: Job): Job[] {
   const { spec, ...name } = job;
-  return spec.type === "panel" && lane.panel ? panelJobs(lane.panel, name, spec.place) : [job];
+  return spec.type === "panel" && lane.panel?.turn === lane.turn ? panelJobs(lane.panel, name, spec.place) : [job];
 }
 
 export function isPanelJob({ spec }: Job): boolean {
@@ -25,9 +26,10 @@ export function isPanelJob({ spec }: Job): boolean {
  * A panel with a lens missing has none: the lane is blocked, and a resume runs only what failed.
  */
 export function afterPanelStage(lane: PanelLane, job: Job, event: JobEvent): Verdict | undefined {
+  if (job.spec.type === "panel") delete lane.panel;
   if (lane.panel) afterPanelJob(lane.panel, job, event);
-  else if (event.type === "job_done") lane.panel = newPanel(expectResult(event.result, "panel").plan);
-  else lane.blocked = event.failure;
+  else if (event.type === "job_failed") lane.blocked = event.failure;
+  else lane.panel = { ...newPanel(expectResult(event.result, "panel").plan), turn: lane.turn };
   const { panel } = lane;
   if (!panel || panelJobs(panel, job).length > 0) return undefined;
   const block = panelBlock(panel);

@@ -40,7 +40,7 @@ export function todoJob(todo: Todo, slot: number, shared: Brief, policy: Policy)
       return step("planner_finalize", { purpose: "guard", guarded: unplannedGuardedChanges(todo) });
     case "review": {
       const review = step("architect_review", { gates, guarded, findings });
-      return todo.panel || goesToPanel(todo, policy) ? { type: "panel", place, brief: review.brief } : review;
+      return goesToPanel(todo, policy) ? { type: "panel", place, brief: review.brief } : review;
     }
     case "qa": {
       const purpose = policy.route.review.includes(todo.risk) ? undefined : "qa_with_review";
