@@ -9,7 +9,11 @@ export class UsageError extends TightshipError {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  const message = error instanceof Error ? error.message : String(error);
+  const full = hasCode(error, "ENOSPC", "EDQUOT", "SQLITE_FULL");
+  return full
+    ? `The disk is full (${message}). Nothing that was stored is lost: free some space, then resume.`
+    : message;
 }
 
 /** Whether `error` is a system error with one of these codes, such as `ENOENT`. */

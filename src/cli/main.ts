@@ -4,6 +4,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { hasCode, messageOf, TightshipError } from "../errors.ts";
 import { plain } from "../ui/text.ts";
 import { addBacklog } from "./commands/backlog.ts";
+import { addBackup } from "./commands/backup.ts";
 import { addCancel } from "./commands/cancel.ts";
 import { addConfig } from "./commands/config.ts";
 import { addDaemon } from "./commands/daemon.ts";
@@ -26,7 +27,7 @@ import { addStatus } from "./commands/status.ts";
 import { addWatch } from "./commands/watch.ts";
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  "Set-up:": [addDemo, addInit, addDoctor, addConfig],
+  "Set-up:": [addDemo, addInit, addDoctor, addConfig, addBackup],
   "One request:": [addDo, addResume, addReply, addCancel],
   "Planned work:": [addBacklog, addSprint, addGoal, addExecute],
   "From a prompt:": [addSquad],

@@ -10,7 +10,7 @@ import { sandbox } from "./sections/sandbox.ts";
 import { sprint } from "./sections/sprint.ts";
 import { webhooks } from "./sections/webhooks.ts";
 import { compaction, gates, limits, promptContext, setup, workflowContract } from "./sections/work.ts";
-import { discordId, listOf, section, whenValid } from "./values.ts";
+import { discordId, listOf, positiveCount, section, whenValid } from "./values.ts";
 
 /** team_runtime.yaml. Every key is optional, and the key reference in docs/configuration.md is made from this. */
 export const configSchema = z
@@ -31,6 +31,9 @@ export const configSchema = z
       .optional()
       .meta({ unset: "the model's own" })
       .describe("Sampling on the API loop. A model that takes it only without reasoning has reasoning turned off."),
+    retention_days: positiveCount
+      .default(30)
+      .describe("Days that stopped work keeps its journal, and ended work its undelivered trees."),
     prompt_cache: z.boolean().default(true).describe("Whether providers are asked to cache prompts."),
     allowed_guild_ids: listOf(discordId).default([]).describe("Discord servers whose messages are accepted."),
     allowed_user_ids: listOf(discordId)

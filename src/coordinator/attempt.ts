@@ -10,6 +10,7 @@ import { type Job, jobName } from "../workflow/job.ts";
 import type { Work } from "../workflow/machines.ts";
 import { budgetFor } from "./budget.ts";
 import { admitJob } from "./estimate.ts";
+import { fallbacksOf, onFallback } from "./fallback.ts";
 import { castJob, lineupOf } from "./lineup.ts";
 import { castPanelJob } from "./review-casting.ts";
 import type { Runtime } from "./runtime.ts";
@@ -24,20 +25,25 @@ export interface Assignment {
   work(): Work;
   signal: AbortSignal;
   onWait(ms: number): void;
+  fallsBack?: boolean;
 }
 
-/** Runs a job once, under a new lease and a timeout. */
+/** Runs a job once, under a new lease and a timeout. A failure names the `fallback` that has yet to be tried. */
 export async function attempt(
   runtime: Runtime,
   assignment: Assignment,
   settings: Settings,
-): Promise<Awaited<ReturnType<RunJob>> & { progressed: boolean }> {
+): Promise<Awaited<ReturnType<RunJob>> & { progressed: boolean; fallback?: string }> {
   const { store, workspace } = runtime;
   const { job } = assignment;
   const work = assignment.work();
   const config = withOptions(settings.config, work.options);
   admitJob(store, work, job, config);
-  const agent = castJob(runtime, work, job, config) ?? castPanelJob(work, job, config);
+  const usual = castJob(runtime, work, job, config) ?? castPanelJob(work, job, config);
+  const fallback = usual && fallbacksOf(config)[usual.role];
+  // A step that is resumed stays on the fallback that it was paid for on.
+  const stays = findJob(store, job.id)?.model === fallback && measuredCalls(store, work.id, job.id) > 0;
+  const agent = usual && fallback && (assignment.fallsBack || stays) ? onFallback(usual, fallback) : usual;
   const todo = Number(job.lane) || null;
   const name = jobName(job.spec);
   const row = { id: job.id, work: work.id, todo, name, role: agent?.role ?? null, model: agent?.model.id ?? null };
@@ -94,7 +100,13 @@ export async function attempt(
   const before = measuredCalls(store, work.id, job.id);
   try {
     const event = await runtime.runJob(order, host);
-    if (event.type === "job_failed") return { ...event, progressed: measuredCalls(store, work.id, job.id) > before };
+    if (event.type === "job_failed") {
+      return {
+        ...event,
+        progressed: measuredCalls(store, work.id, job.id) > before,
+        fallback: agent?.model.id === fallback ? undefined : fallback,
+      };
+    }
     return { ...event, result: withEstimate(store, work, job, event.result, config), progressed: true };
   } finally {
     clearTimeout(timer);

@@ -7,6 +7,7 @@ import { discover } from "./findings.ts";
 import { pursueGoal } from "./goal-commands.ts";
 import type { Daemon, Team } from "./handlers.ts";
 import { continueWork } from "./resume.ts";
+import { DAY_MS, sweep } from "./retention.ts";
 import { nextSlot, nextTimeOfDay } from "./slots.ts";
 import { latestSprint, launchSprint, openSprint } from "./sprint-start.ts";
 import { findTarget } from "./target.ts";
@@ -136,6 +137,12 @@ export function startDirector(team: Team): { busy(): boolean; close(): Promise<v
     if (type === "backlog" || (type === "settled" && (planned || work.startsWith("d-")))) gather(daemon);
     if (type === "settings") perform("The schedule", () => planSlot(daemon).then(() => gather(daemon)));
   });
+
+  const tidy = async () => {
+    if (daemon) performAt("Retention", clock.now() + DAY_MS, tidy);
+    await sweep(team);
+  };
+  perform("Retention", tidy);
 
   if (daemon) {
     for (const { id } of listWork(store, { statuses: ["running"] })) team.scheduler.adopt(id);

@@ -1,4 +1,5 @@
 import type { Env } from "../config/env.ts";
+import { UsageError } from "../errors.ts";
 import { setRolePaused } from "../store/memos.ts";
 import { mergeOptions, type RunOptions } from "../workflow/run-options.ts";
 import { executeAction } from "./action-commands.ts";
@@ -39,6 +40,9 @@ export type Handler<Type extends Command["type"]> = (
   env?: Env,
 ) => Promise<Receipt>;
 
+/** Each has a worktree and processes of its own. */
+const MAX_ACTIVE = 100;
+
 const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
   do: launchRequest,
   resume: resumeWork,
@@ -76,6 +80,11 @@ const HANDLERS: { [Type in Command["type"]]: Handler<Type> } = {
 
 export async function handle(team: Team, input: unknown, env?: Env): Promise<Receipt> {
   const data = parseCommand(input);
+  if ("cwd" in data && data.type !== "backlog_add" && team.scheduler.active().length >= MAX_ACTIVE) {
+    throw new UsageError(
+      `${MAX_ACTIVE} pieces of work are running already. Wait for some, or queue this with: tightship backlog add`,
+    );
+  }
   const command =
     "options" in data && data.type !== "resume" && data.type !== "sprint_confirm" && !env
       ? withDaemonDefaults(data, team)

@@ -15,6 +15,7 @@ import type { RunOptions } from "../workflow/run-options.ts";
 import { STEP_ROLES, type StepName } from "../workflow/vocabulary.ts";
 import type { Terms } from "../workflow/work.ts";
 import { familyOnWorkers, noModelOnWorkers, subscriptionsOnWorkers } from "./cluster-access.ts";
+import { fallbacksOf } from "./fallback.ts";
 import { PANEL } from "./review-casting.ts";
 import type { Settings } from "./settings.ts";
 
@@ -106,7 +107,8 @@ export async function findModels(
   const ids = [...new Set(seats.flatMap((casting) => chooseModel(lineup, casting)?.id ?? []))];
   if (ids.length === 0) throw workers ? noModelOnWorkers() : new UsageError(NO_MODEL);
   const note = `Stance ${config.stance}, on ${ids.join(" and ")}${family ? `, from ${workers ? "your workers" : sourceOf(family)}` : ""}.`;
-  return { family, models: ids.map(parseModelId), note };
+  const fallbacks = Object.values(fallbacksOf(config)).filter((id) => id !== undefined);
+  return { family, models: [...new Set([...ids, ...fallbacks])].map(parseModelId), note };
 }
 
 /** The first CLI that is logged in, then the first API key. */

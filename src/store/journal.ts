@@ -33,3 +33,7 @@ export function appendJournal(store: Store, key: SessionKey, entries: readonly u
 export function pruneJournals(store: Store, work: string): void {
   store.run("DELETE FROM journal WHERE work = ?", work);
 }
+
+export function workWithJournals(store: Store): string[] {
+  return store.all<{ work: string }>("SELECT DISTINCT work FROM journal").map((row) => row.work);
+}

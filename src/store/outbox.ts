@@ -65,3 +65,7 @@ export function dropChannels(store: Store, prefix: string, kept: readonly string
     { prefix, kept: JSON.stringify(kept) },
   );
 }
+
+export function pruneOutbox(store: Store, before: number): void {
+  store.run("DELETE FROM outbox WHERE status != 'pending' AND created_at < ?", before);
+}

@@ -28,9 +28,12 @@ export function addConfig(program: Command): void {
       .description("set them, from the next step on")
       .requiredOption("--agent <name>", agents.join(", "), oneOf(agents))
       .option("--model <id>", "its model")
+      .option("--fallback <id>", "the model that takes over when that one is down")
       .option("--reasoning <effort>", EFFORTS.join(", "), oneOf(EFFORTS))
       .addHelpText("after", help)
-      .action(({ agent, model, reasoning }, command: Command) => set(command, [key, agent], { model, reasoning }));
+      .action(({ agent, model, fallback, reasoning }, command: Command) =>
+        set(command, [key, agent], { model, fallback, reasoning }),
+      );
   }
   const help = examples("tightship config research set --file docs/market.md --completion-timeout 300");
   config

@@ -16,6 +16,7 @@ export const models = section("The model of each class. The stance binds roles t
 
 const roleSettings = z.strictObject({
   model: modelId.optional().describe("Replaces the model that the stance gives this role."),
+  fallback: modelId.optional().describe("Takes over a step when this role's model is down, refused or out of quota."),
   reasoning: z.enum(EFFORTS).optional().describe("Replaces the reasoning effort that the stance gives this role."),
 });
 
