@@ -1,0 +1,87 @@
+import { formatUsd } from "../../../../cost/caps.ts";
+import { percent, tokenCount } from "../../../live/figures.ts";
+import { ago, duration, plural } from "../../../text.ts";
+import type { Detail } from "../../views/detail.ts";
+import type { Diff } from "../../views/diff.ts";
+import { actions } from "../actions.ts";
+import { get } from "../api.ts";
+import { diffPanel } from "../diff.ts";
+import { h } from "../dom.ts";
+import { requirementsPanel, todosPanel } from "../evidence.ts";
+import { agents, pipeline } from "../live-parts.ts";
+import { badge, meter, money, muted, panel, statusBadge, tile, workLink } from "../parts.ts";
+import type { Screen, State } from "../state.ts";
+import { timelinePanel } from "../timeline.ts";
+
+/** A diff costs git some work, so it is asked for again only when a step has ended. */
+let kept: { key: string; diff: Diff | Error } | undefined;
+
+export const detailScreen: Screen = async ({ id }) => {
+  const work = await get<Detail>(`work/${id}`);
+  const key = `${id} ${work.timeline.filter(({ status }) => status !== "running").length}`;
+  if (kept?.key !== key) kept = { key, diff: await get<Diff>(`work/${id}/diff`).catch((error: Error) => error) };
+  const { diff } = kept;
+  return { title: work.title, draw: (state) => draw(work, diff, state) };
+};
+
+function tiles({ spend, decision: { cap_usd }, tokens, sprint, timeline, model_steps, stance }: Detail) {
+  const estimate = sprint?.estimate;
+  const cached = tokens?.cache_hit_rate ?? null;
+  return h(
+    "div.tiles",
+    tile(
+      "Cost",
+      [money(spend), cap_usd !== null && h("small", ` of ${formatUsd(cap_usd)}`)],
+      cap_usd !== null && meter((spend.usd + spend.heldUsd) / cap_usd || 0, "Share of the cap"),
+    ),
+    estimate
+      ? tile("Estimate", formatUsd(estimate.medium), muted(`${formatUsd(estimate.small)} to ${formatUsd(estimate.large)}`))
+      : tile("Model steps", model_steps, muted(plural(spend.calls, "call"))),
+    tile(
+      "Cache hits",
+      cached === null ? "–" : percent(cached),
+      muted(tokens ? `${tokenCount(tokens.input)} tokens in, ${tokenCount(tokens.output)} out` : "No usage was reported"),
+    ),
+    tile("Time in steps", duration(timeline.reduce((sum, { ms }) => sum + ms, 0)), muted(`Stance ${stance}`)),
+  );
+}
+
+function sprintsPanel({ sprints }: NonNullable<Detail["goal"]>) {
+  const rows = sprints.map(({ id, milestone, state, commits, cost_usd }) =>
+    h("li", h("div.grow", workLink({ id, title: milestone }), muted(plural(commits, "commit"))), badge("quiet", state), h("span.amount", formatUsd(cost_usd))),
+  );
+  return panel("Sprints", null, h("ul.rows", rows));
+}
+
+function draw(work: Detail, diff: Diff | Error, state: State) {
+  const live = state.pulse.live.works.find(({ id }) => id === work.id);
+  const controls = actions(state, work.decision);
+  const { branch, commit, merged } = work;
+  return [
+    h(
+      "div.heading",
+      h("div.grow", h("h1", work.title), muted(`${work.kind} · `, h("span.id", work.id), ` · started ${ago(Date.parse(work.created_at), Date.now())}`)),
+      statusBadge(work),
+    ),
+    h(
+      work.status === "blocked" ? "section.card.waiting" : "section.card",
+      live && [pipeline(live), agents(live)],
+      controls ?? h("p.text", work.reason || "It is finished."),
+      branch && commit && h("p", merged ? "Merged into your branch from " : "Take it with ", h("code", merged ? branch : `git merge ${branch}`)),
+    ),
+    tiles(work),
+    h(
+      "div.columns.even",
+      timelinePanel(work),
+      h(
+        "div.stack",
+        work.task !== work.title && work.task && panel("Task", null, h("p.text.long.inset", { tabindex: 0 }, work.task)),
+        work.document && panel("Result", null, h("p.text.long.inset", { tabindex: 0 }, work.document)),
+        work.goal && sprintsPanel(work.goal),
+        work.sprint && requirementsPanel(work.sprint),
+        !work.decision.plan && todosPanel(work.todos),
+        diffPanel(work.id, diff),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,31 @@
+import { gateRunsOf } from "../../../store/gate-runs.ts";
+import { jobsOfWork } from "../../../store/jobs.ts";
+import { tokensOf } from "../../../store/tokens.ts";
+import { requireWork } from "../../../store/work.ts";
+import { summarizeWork } from "../../work-summary.ts";
+import { wentWell } from "../../work-text.ts";
+import { viewWork } from "../../work-view.ts";
+import type { Lookout } from "../lookout.ts";
+import { decisionOf } from "./decision.ts";
+
+export type Detail = ReturnType<typeof viewDetail>;
+
+export function viewDetail({ read, live, config }: Lookout, id: string) {
+  return read((store) => {
+    const row = requireWork(store, id);
+    const { timeline, steps, ...work } = viewWork(store, row, live.active());
+    const jobs = jobsOfWork(store, row.id);
+    const runs = gateRunsOf(store, row.id);
+    return {
+      ...work,
+      decision: decisionOf(store, summarizeWork(store, row, live.active()), config()),
+      tokens: tokensOf(store, row.id),
+      model_steps: steps.length,
+      timeline: timeline.map((job, index) => ({
+        ...job,
+        good: wentWell(job),
+        gates: runs.get(jobs[index]?.id ?? "") ?? [],
+      })),
+    };
+  });
+}
