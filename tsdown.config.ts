@@ -1,8 +1,24 @@
 import { defineConfig } from "tsdown";
 
-export default defineConfig({
-  entry: { tightship: "src/cli/main.ts" },
-  target: "node20.19",
-  fixedExtension: false,
-  loader: { ".md": "text" },
-});
+const PAGE = "src/ui/dashboard/page";
+
+export default defineConfig([
+  {
+    entry: { tightship: "src/cli/main.ts", index: "src/index.ts" },
+    target: "node20.19",
+    fixedExtension: false,
+    loader: { ".md": "text" },
+    dts: { entry: "src/index.ts" },
+  },
+  {
+    entry: { page: `${PAGE}/main.ts` },
+    outDir: "dist/dashboard",
+    platform: "browser",
+    target: "es2023",
+    dts: false,
+    copy: `${PAGE}/static/*`,
+    // The page shares formatters with the terminal, from files whose other functions need Node.
+    deps: { neverBundle: [/^node:/] },
+    treeshake: { moduleSideEffects: false },
+  },
+]);

@@ -24,6 +24,7 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: "bench", include: ["bench/all.run.ts"] } },
+      { extends: true, test: { name: "screenshots", include: ["scripts/screenshots.ts"] } },
       ...suites.map((name) => ({
         extends: true as const,
         test: { name, include: [`{src,test}/**/*.${name}.test.ts`] },

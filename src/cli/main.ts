@@ -8,6 +8,7 @@ import { addBackup } from "./commands/backup.ts";
 import { addCancel } from "./commands/cancel.ts";
 import { addConfig } from "./commands/config.ts";
 import { addDaemon } from "./commands/daemon.ts";
+import { addDashboard } from "./commands/dashboard.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDo } from "./commands/do.ts";
 import { addDoctor } from "./commands/doctor.ts";
@@ -33,7 +34,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "From a prompt:": [addSquad],
   "Review:": [addReview],
   "The daemon:": [addDaemon],
-  "Looking:": [addStatus, addList, addShow, addWatch, addMetrics, addEstimate],
+  "Looking:": [addStatus, addList, addShow, addWatch, addDashboard, addMetrics, addEstimate],
 };
 
 const program = new Command("tightship")

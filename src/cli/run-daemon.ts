@@ -7,6 +7,7 @@ import { findTarget } from "../coordinator/target.ts";
 import { messageOf, UsageError } from "../errors.ts";
 import { oneLine } from "../ui/text.ts";
 import { type DaemonSettings, refuseSecondWriter } from "./daemon-control.ts";
+import { lazyDashboard } from "./daemon-dashboard.ts";
 import { openLog } from "./daemon-log.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -17,13 +18,14 @@ export async function runDaemon(invocation: Invocation, settings: DaemonSettings
   const { target } = await findTarget(workspace, cwd, (await loadSettings(workspace, env)).env);
   ensureWorkspace(workspace);
   const log = openLog(workspace, (line) => quiet || invocation.say(oneLine(line, 400)));
+  const dashboard = lazyDashboard(workspace, env);
   const host = await tryHost({
     workspace,
     env,
-    daemon: { ...settings, cwd: target.repository, errors: log.errors },
-    attach(commander) {
+    daemon: { ...settings, cwd: target.repository, errors: log.errors, dashboard: dashboard.link },
+    async attach(commander) {
       commander.runtime.subscribe(log.note);
-      return attachChannels(commander);
+      return [...(await attachChannels(commander)), await dashboard.attach(commander)];
     },
   });
   if (!host) throw new UsageError(`Another Tightship process holds ${workspace.root}. Try again when it has ended.`);

@@ -5,7 +5,9 @@ import type { Hono } from "hono";
 const ASSETS = {
   "index.html": "text/html",
   "page.js": "text/javascript",
-  "page.css": "text/css",
+  "base.css": "text/css",
+  "parts.css": "text/css",
+  "screens.css": "text/css",
   "icon.svg": "image/svg+xml",
 };
 

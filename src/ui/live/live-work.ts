@@ -3,14 +3,14 @@ import { capOf } from "../../coordinator/lineup.ts";
 import type { Spend } from "../../cost/spend.ts";
 import type { Store } from "../../store/database.ts";
 import { type JobRow, jobsOfWork } from "../../store/jobs.ts";
-import { spendOf } from "../../store/ledger.ts";
-import { tokensOf } from "../../store/tokens.ts";
+import { spendGroups } from "../../store/spend-groups.ts";
 import { loadWork, type WorkRow } from "../../store/work.ts";
 import type { Work } from "../../workflow/machines.ts";
 import { oneLine } from "../text.ts";
-import { detailsOf } from "../work-details.ts";
+import { type Details, detailsOf } from "../work-details.ts";
 import { whoRuns } from "./feed.ts";
 import { stationsOf } from "./stations.ts";
+import { usageOf } from "./usage.ts";
 
 export type StoredPart = ReturnType<typeof readLiveWork>;
 
@@ -18,8 +18,9 @@ export type StoredPart = ReturnType<typeof readLiveWork>;
 export function readLiveWork(store: Store, row: WorkRow, config: Config) {
   const work = loadWork(store, row.id);
   const jobs = jobsOfWork(store, row.id);
-  const spend = spendOf(store, { work: row.id });
-  const todos = detailsOf(work).todos.map(({ number, title, stage, blocked }) => ({
+  const { spend, tokens } = usageOf(spendGroups(store, { work: row.id }));
+  const details = detailsOf(work);
+  const todos = details.todos.map(({ number, title, stage, blocked }) => ({
     ...{ number, stage, title: oneLine(title, 200), blocked: blocked !== null },
   }));
   const open = todos.filter(({ stage }) => stage !== "done").map(({ number }) => number);
@@ -31,13 +32,19 @@ export function readLiveWork(store: Store, row: WorkRow, config: Config) {
     started_at: row.created_at,
     stations: stationsOf(row.kind, current),
     todos,
-    progress: todos.length > 0 ? { done: todos.length - open.length, total: todos.length, unit: "todos" } : null,
+    progress: progressOf(details),
     running: jobs.filter(({ status }) => status === "running"),
     resting: restingRoles(jobs),
     spend,
     cap_usd: capShown(work, config, spend),
-    tokens: tokensOf(store, row.id),
+    tokens,
   };
+}
+
+function progressOf({ squad, todos }: Details): { done: number; total: number; unit: string } | null {
+  if (squad) return { done: squad.round, total: squad.rounds, unit: "round" };
+  const done = todos.filter(({ stage }) => stage === "done").length;
+  return todos.length > 0 ? { done, total: todos.length, unit: "todos" } : null;
 }
 
 /** Null when no dollar cap bounds any call that was made. */

@@ -131,7 +131,7 @@ function spendRow({ spend, cap_usd }: LiveWork) {
 function tokenRow({ input, output, cache_hit_rate }: NonNullable<LiveWork["tokens"]>) {
   return (
     <Row label={<Text dimColor>tokens</Text>}>
-      {tokenCount(input)} in, {tokenCount(output)} out{cache_hit_rate !== null && `, ${percent(cache_hit_rate)} cached`}
+      {tokenCount(input)} in, {tokenCount(output)} out, {percent(cache_hit_rate)} cached
     </Row>
   );
 }

@@ -45,7 +45,6 @@ function gauge(label: string, value: Child, bar: Child) {
 
 export function liveCard(work: LiveWork) {
   const { progress, spend, cap_usd, tokens } = work;
-  const cached = tokens?.cache_hit_rate ?? null;
   return h(
     "article.card",
     { key: work.id },
@@ -64,8 +63,8 @@ export function liveCard(work: LiveWork) {
       tokens &&
         gauge(
           `${tokenCount(tokens.input + tokens.output)} tokens`,
-          cached !== null && `${percent(cached)} cached`,
-          meter(cached ?? 0, "Cache hit rate", "quiet"),
+          `${percent(tokens.cache_hit_rate)} cached`,
+          meter(tokens.cache_hit_rate, "Cache hit rate", "quiet"),
         ),
     ),
   );

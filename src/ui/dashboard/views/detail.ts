@@ -1,6 +1,7 @@
 import { gateRunsOf } from "../../../store/gate-runs.ts";
 import { jobsOfWork } from "../../../store/jobs.ts";
-import { tokensOf } from "../../../store/tokens.ts";
+import { spendGroups } from "../../../store/spend-groups.ts";
+import { usageOf } from "../../live/usage.ts";
 import { requireWork } from "../../../store/work.ts";
 import { summarizeWork } from "../../work-summary.ts";
 import { wentWell } from "../../work-text.ts";
@@ -19,7 +20,7 @@ export function viewDetail({ read, live, config }: Lookout, id: string) {
     return {
       ...work,
       decision: decisionOf(store, summarizeWork(store, row, live.active()), config()),
-      tokens: tokensOf(store, row.id),
+      tokens: usageOf(spendGroups(store, { work: row.id })).tokens,
       model_steps: steps.length,
       timeline: timeline.map((job, index) => ({
         ...job,

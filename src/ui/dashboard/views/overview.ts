@@ -1,4 +1,6 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
+import type { Config } from "../../../config/schema.ts";
+import type { Store } from "../../../store/database.ts";
 import { dayOf } from "../../../coordinator/clock.ts";
 import { capFor } from "../../../cost/caps.ts";
 import { chargedToDay } from "../../../store/ledger.ts";
@@ -15,16 +17,19 @@ export type Overview = ReturnType<typeof viewOverview>;
 export function viewOverview(lookout: Lookout) {
   const config = lookout.config();
   const active = lookout.live.active();
-  const now = Date.now();
   return lookout.read((store) => {
-    const { counts, backlog, paused_roles, waiting, last_24h } = viewStatus(store, lookout.writer(), now);
-    const cap = capFor("day", config);
+    const { counts, backlog, paused_roles, waiting, last_24h } = viewStatus(store, lookout.writer(), Date.now());
     return {
-      project: basename(dirname(lookout.workspace.root)),
+      project: basename(lookout.workspace.root.replace(/(\/workspace)?\/teams_generated$/, "")),
       ...{ counts, backlog, paused_roles, last_24h },
-      day_cap: { usd: cap.usd, used: chargedToDay(store, dayOf(now, config.sprint.timezone), cap.explicit).settled },
+      day_cap: dayCapOf(store, config),
       waiting: waiting.map((work) => decisionOf(store, work, config)),
       recent: listWork(store, { limit: RECENT }).map((row) => summarizeWork(store, row, active)),
     };
   });
+}
+
+export function dayCapOf(store: Store, config: Config) {
+  const { usd, explicit } = capFor("day", config);
+  return { usd, used: chargedToDay(store, dayOf(Date.now(), config.sprint.timezone), explicit).settled };
 }

@@ -26,7 +26,6 @@ export const detailScreen: Screen = async ({ id }) => {
 
 function tiles({ spend, decision: { cap_usd }, tokens, sprint, timeline, model_steps, stance }: Detail) {
   const estimate = sprint?.estimate;
-  const cached = tokens?.cache_hit_rate ?? null;
   return h(
     "div.tiles",
     tile(
@@ -39,7 +38,7 @@ function tiles({ spend, decision: { cap_usd }, tokens, sprint, timeline, model_s
       : tile("Model steps", model_steps, muted(plural(spend.calls, "call"))),
     tile(
       "Cache hits",
-      cached === null ? "–" : percent(cached),
+      tokens ? percent(tokens.cache_hit_rate) : "–",
       muted(tokens ? `${tokenCount(tokens.input)} tokens in, ${tokenCount(tokens.output)} out` : "No usage was reported"),
     ),
     tile("Time in steps", duration(timeline.reduce((sum, { ms }) => sum + ms, 0)), muted(`Stance ${stance}`)),

@@ -23,6 +23,7 @@ export const spendScreen: Screen = async ({ query }) => {
 };
 
 function charts({ total, by_day, by_role, by_model, estimates }: SpendView) {
+  const { tokens } = total;
   const days = (value: (day: SpendView["by_day"][number]) => { value: number; text: string }) =>
     by_day.map((day) => ({ day: day.name, ...value(day) }));
   const shares = (groups: SpendView["by_role"], name: (text: string) => string) =>
@@ -32,8 +33,8 @@ function charts({ total, by_day, by_role, by_model, estimates }: SpendView) {
       "div.tiles",
       tile("Total", money(total.spend), muted(plural(total.spend.calls, "model call"))),
       tile("Busiest day", formatUsd(Math.max(...by_day.map(({ spend }) => spend.usd))), muted(`${plural(by_day.filter(({ spend }) => spend.calls > 0).length, "day")} with work`)),
-      tile("Tokens", tokenCount(total.input + total.output), muted(`${tokenCount(total.input)} in, ${tokenCount(total.output)} out`)),
-      tile("Cache hits", total.cache_hit_rate === null ? "–" : percent(total.cache_hit_rate), muted("of input tokens")),
+      tile("Tokens", tokens ? tokenCount(tokens.input + tokens.output) : "–", muted(tokens ? `${tokenCount(tokens.input)} in, ${tokenCount(tokens.output)} out` : "No usage was reported")),
+      tile("Cache hits", tokens ? percent(tokens.cache_hit_rate) : "–", muted("of input tokens")),
     ),
     h(
       "div.grid",
@@ -42,7 +43,7 @@ function charts({ total, by_day, by_role, by_model, estimates }: SpendView) {
         "Cache hits by day",
         null,
         columnChart(
-          days(({ cache_hit_rate: rate }) => ({ value: rate ?? 0, text: rate === null ? "no usage" : percent(rate) })),
+          days(({ tokens }) => ({ value: tokens?.cache_hit_rate ?? 0, text: tokens ? percent(tokens.cache_hit_rate) : "no usage" })),
           { tone: "good", format: percent, top: 1 },
         ),
       ),
