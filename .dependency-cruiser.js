@@ -15,6 +15,7 @@ const layers = [
   "cluster",
   "ui",
   "channels",
+  "library",
 ];
 const storeless = ["repo", "agents", "review", "steps"];
 

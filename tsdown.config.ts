@@ -9,6 +9,7 @@ export default defineConfig([
     fixedExtension: false,
     loader: { ".md": "text" },
     dts: { entry: "src/index.ts" },
+    checks: { pluginTimings: false },
   },
   {
     entry: { page: `${PAGE}/main.ts` },

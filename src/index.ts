@@ -1,7 +1,7 @@
 export type { Agent, AgentHost, AgentTask } from "./agents/agent.ts";
 export { type History, maskingPays } from "./context/compaction.ts";
 export type { Update } from "./coordinator/updates.ts";
-export { TightshipError, UsageError } from "./errors.ts";
+export { TightshipError } from "./errors.ts";
 export type { Extensions } from "./library/extensions.ts";
 export { openTeam, type Team, type TeamOptions, type WorkOptions } from "./library/team.ts";
 export type { LiveView } from "./ui/live/live.ts";

@@ -50,7 +50,10 @@ export function startProgress(invocation: Invocation, client: Client): Progress 
     async show(work, notes) {
       invocation.say([`${work.id}  ${oneLine(work.title, 72)}`, ...notes.map(plain), ""].join("\n"));
       const ours = (id: string) => id === work.id || id === "" || (work.kind === "goal" && id.startsWith("s-"));
-      const opened = await openDisplay(invocation, { active: [work.id, ...client.hello.active].filter(ours), overrides: work.squad?.progress_display });
+      const opened = await openDisplay(invocation, {
+        active: [work.id, ...client.hello.active].filter(ours),
+        overrides: work.squad?.progress_display,
+      });
       display = opened;
       hear = (update) => {
         if (update.work === work.id && update.type === "changed") answered.abort();

@@ -14,7 +14,8 @@ export async function runDashboard(invocation: Invocation, port: number | undefi
   if (port !== undefined && port > 65_535) throw new UsageError("--port must be at most 65535.");
   if ((await findWriter(workspace))?.daemon) {
     const { url } = await tell(invocation, { type: "dashboard", port });
-    if (url) return invocation.print({ url }, () => `${url}\nThe daemon serves it. Whoever has the link can direct the team.`);
+    if (url)
+      return invocation.print({ url }, () => `${url}\nThe daemon serves it. Whoever has the link can direct the team.`);
   }
   if (!workspace.exists) await (await import("../coordinator/target.ts")).findTarget(workspace, cwd, env);
   await (await import("../coordinator/settings.ts")).loadSettings(workspace, env);
@@ -36,7 +37,12 @@ export async function runDashboard(invocation: Invocation, port: number | undefi
     }
   }
 
-  const { url, close } = await (await import("../ui/dashboard/server.ts")).serveDashboard({ workspace, env, port, give });
+  const { url, close } = await (await import("../ui/dashboard/server.ts")).serveDashboard({
+    workspace,
+    env,
+    port,
+    give,
+  });
   invocation.print({ url }, () => `${url}\nServed until Ctrl-C. Whoever has the link can direct the team.`);
   await untilSignal();
   close();

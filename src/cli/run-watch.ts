@@ -13,6 +13,8 @@ import { untilSignal } from "./signals.ts";
 export async function runWatch(invocation: Invocation): Promise<void> {
   const writer = await watchWriter(invocation.workspace);
   if (!writer) throw new UsageError("Nothing is running in this workspace. Start the daemon with: tightship start");
+  const { pid, daemon } = writer.hello;
+  invocation.say(`Watching ${daemon ? "the daemon" : "a command"}, process ${pid}. Ctrl-C leaves it running.`);
   const readerGone = new Promise((resolve) => process.stdout.once("error", resolve));
   const close = invocation.json ? streamEvents(writer) : await showEvents(invocation, writer);
   const left = await untilSignal(Promise.race([writer.closed, readerGone]));
@@ -27,8 +29,7 @@ function streamEvents(writer: Watched): () => void {
 }
 
 async function showEvents(invocation: Invocation, writer: Watched): Promise<() => void> {
-  const { active, pid, daemon } = writer.hello;
-  invocation.say(`Watching ${daemon ? "the daemon" : "a command"}, process ${pid}. Ctrl-C leaves it running.`);
+  const { active } = writer.hello;
   const store = readStore(invocation.workspace.databaseFile);
   const idle = 'Nothing is running. Give the team work with: tightship do "TASK"';
   const display = await openDisplay(invocation, { active, idle });

@@ -16,7 +16,7 @@ import { type Daemon, handle, type Team } from "./handlers.ts";
 import { keepReviewMemory } from "./review-memory.ts";
 import type { Runtime } from "./runtime.ts";
 import { createScheduler } from "./scheduler.ts";
-import { settingsSource } from "./settings.ts";
+import { type Settings, settingsSource } from "./settings.ts";
 import type { Update } from "./updates.ts";
 import { type Witness, witnessed } from "./witness.ts";
 
@@ -43,6 +43,7 @@ export interface CoordinatorOptions {
   attach?(commander: Commander): Promise<Closable[]>;
   /** Where jobs run. In this process by default. */
   runJob?: RunJob;
+  ownProviders?: Settings["ownProviders"];
   /** Told of an error after which nothing more can be stored. */
   onFault(error: unknown): void;
 }
@@ -68,10 +69,14 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
     store,
     clock: options.clock ?? systemClock,
     runJob: options.runJob ?? runJob,
-    settings: settingsSource(workspace, env, ({ problem }) =>
-      runtime.publish(
-        problem ? { type: "notice", kind: "config", work: "", text: problem } : { type: "settings", work: "" },
-      ),
+    settings: settingsSource(
+      workspace,
+      env,
+      ({ problem }) =>
+        runtime.publish(
+          problem ? { type: "notice", kind: "config", work: "", text: problem } : { type: "settings", work: "" },
+        ),
+      { ownProviders: options.ownProviders },
     ),
     onSave: new Set([(change) => keepBacklog(store, change), (change) => keepReviewMemory(store, change)]),
     onFault: options.onFault,

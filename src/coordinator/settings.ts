@@ -13,6 +13,8 @@ export interface Settings {
   env: Env;
   /** Why the files on disk are not the ones in use. */
   problem?: string;
+  /** The providers that an embedding program runs with agents of its own, so they need no key. */
+  ownProviders?: readonly string[];
   /** With a cluster, the backends that its workers have. This machine then needs none, and no sandbox. */
   workerBackends?(): Promise<string[]>;
 }
@@ -54,6 +56,7 @@ export function settingsSource(
   workspace: Workspace,
   hostEnv: Env,
   onChange: (settings: Settings) => void,
+  fixed: Pick<Settings, "ownProviders"> = {},
 ): SettingsSource {
   const files = [CONFIG_FILE, LOCAL_CONFIG_FILE, ".env"].map((name) => join(workspace.root, name));
   let stamp = "";
@@ -70,6 +73,6 @@ export function settingsSource(
       });
       if (previous) current.then(onChange, () => {});
     }
-    return underEnvironment(await current, env ?? hostEnv);
+    return { ...underEnvironment(await current, env ?? hostEnv), ...fixed };
   };
 }

@@ -51,7 +51,8 @@ export async function agreeTerms(request: TermsRequest): Promise<{ terms: Terms;
     workers,
     seats: scope === "review" ? PANEL : TEAM,
   });
-  const subscriptions = workers ? subscriptionsOnWorkers(workers, models) : await checkAccess(models, config, env);
+  const builtIn = models.filter((model) => model.backend !== "api" || !settings.ownProviders?.includes(model.provider));
+  const subscriptions = workers ? subscriptionsOnWorkers(workers, models) : await checkAccess(builtIn, config, env);
   const bounds = describeBounds(models, capFor(scope, config, options.cap), config, subscriptions);
   const { terms, notes } = await termsWithoutModels(request, models);
   return { terms: { ...terms, family, subscriptions }, notes: [note, ...bounds, ...notes] };

@@ -24,7 +24,10 @@ export interface TeamOptions extends Extensions {
 }
 
 /** The command line's work flags. `signal` stops the work as Ctrl-C does, so that `resume` can continue it. */
-export type WorkOptions = Pick<RunOptions, "stance" | "cap" | "model" | "gates" | "setup" | "stepTimeout" | "sandbox"> & {
+export type WorkOptions = Pick<
+  RunOptions,
+  "stance" | "cap" | "model" | "gates" | "setup" | "stepTimeout" | "sandbox"
+> & {
   signal?: AbortSignal;
 };
 

@@ -6,7 +6,7 @@ import { MIGRATIONS } from "./migrations.ts";
 export interface Store {
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined;
   all<Row>(sql: string, ...parameters: unknown[]): Row[];
-  run(sql: string, ...parameters: unknown[]): Sqlite.RunResult;
+  run(sql: string, ...parameters: unknown[]): { changes: number };
   /** Everything in `work` is stored, or nothing is. Transactions may nest. */
   transaction<Result>(work: () => Result): Result;
   close(): void;

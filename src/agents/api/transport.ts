@@ -39,8 +39,11 @@ export function openTransport({ idleMs, signal }: { idleMs: number; signal: Abor
       }).then((response) => {
         transport.sent = true;
         transport.gotPage = response.statusCode === 200 && /^text\/html/.test(response.headers["content-type"] ?? "");
-        const headers = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
-        return new Response(Readable.toWeb(response), { status: response.statusCode, headers });
+        const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [
+          name,
+          String(value),
+        ]);
+        return new Response(Readable.toWeb(response) as ReadableStream, { status: response.statusCode, headers });
       }),
   };
   return transport;

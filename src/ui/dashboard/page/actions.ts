@@ -4,7 +4,7 @@ import type { Order } from "../orders.ts";
 import type { Decision } from "../views/decision.ts";
 import { give } from "./api.ts";
 import { type Child, h } from "./dom.ts";
-import { badge, LEVEL_TONES, muted } from "./parts.ts";
+import { badge, LEVEL_TONES, muted, prose } from "./parts.ts";
 import type { State } from "./state.ts";
 
 /** True if it was taken. What was typed stays in its field otherwise. */
@@ -14,7 +14,8 @@ async function send(state: State, order: Order): Promise<boolean> {
   state.redraw();
   await give(order).then(
     () => state.orders.delete(order.id),
-    (error: Error) => state.orders.set(order.id, { error: error.message || "Get a new link with: tightship dashboard" }),
+    (error: Error) =>
+      state.orders.set(order.id, { error: error.message || "Get a new link with: tightship dashboard" }),
   );
   state.redraw();
   return !state.orders.has(order.id);
@@ -22,7 +23,11 @@ async function send(state: State, order: Order): Promise<boolean> {
 
 export function orderButton(state: State, style: string, label: string, order: Order, question?: string) {
   const onclick = () => (question === undefined || confirm(question)) && send(state, order);
-  return h(`button${style}`, { type: "button", onclick, "aria-busy": String(state.orders.get(order.id) === "sending") }, label);
+  return h(
+    `button${style}`,
+    { type: "button", onclick, "aria-busy": String(state.orders.get(order.id) === "sending") },
+    label,
+  );
 }
 
 export function orderError(state: State, id: string): Child {
@@ -54,7 +59,7 @@ function capForm(state: State, { id, cap_usd, cause }: Decision) {
   return orderForm(
     state,
     (cap) => ({ type: "resume", id, options: { cap: Number(cap) } }),
-    h("label", "New cap in USD", h("input", { ...field, placeholder: cap_usd ? String(cap_usd * 2) : undefined })),
+    h("input", { ...field, placeholder: "New cap, $", "aria-label": "New cap in USD" }),
     h(cause === "cap" ? "button.primary" : "button", "Raise the cap"),
   );
 }
@@ -66,13 +71,24 @@ function planOf({ spec, estimate, todos }: NonNullable<Decision["plan"]>, cap: n
       h("strong", title),
       " ",
       badge(LEVEL_TONES[risk], `${risk} risk`),
-      muted(depends_on.length > 0 && `After ${depends_on.join(", ")} · `, criteria.map(({ criterion }) => criterion).join(" · ")),
+      muted(
+        depends_on.length > 0 && `After ${depends_on.join(", ")} · `,
+        criteria.map(({ criterion }) => criterion).join(" · "),
+      ),
     ),
   );
   const cost = estimate
-    ? ["Estimated at ", h("strong", formatUsd(estimate.medium)), ` (${formatUsd(estimate.small)} to ${formatUsd(estimate.large)})`]
+    ? [
+        "Estimated at ",
+        h("strong", formatUsd(estimate.medium)),
+        ` (${formatUsd(estimate.small)} to ${formatUsd(estimate.large)})`,
+      ]
     : "There is no estimate, since a model has no price";
-  return [spec && h("p.text.long", { tabindex: 0 }, spec), h("ol.plan", steps), h("p", cost, cap !== null && `, under a cap of ${formatUsd(cap)}`, ".")];
+  return [
+    spec && h("p.text.long", { tabindex: 0 }, spec),
+    h("ol.plan", steps),
+    h("p", cost, cap !== null && `, under a cap of ${formatUsd(cap)}`, "."),
+  ];
 }
 
 /** Why the work waits, and everything that the owner can do about it. */
@@ -82,7 +98,7 @@ export function actions(state: State, work: Decision): Child {
   const resumable = status !== "running" && !["confirmation", "question", "gaps"].includes(cause ?? "");
   return h(
     "div.actions",
-    plan ? planOf(plan, work.cap_usd) : work.reason && h("p.text", work.reason),
+    plan ? planOf(plan, work.cap_usd) : work.reason && h("p.text", prose(work.reason)),
     h(
       "div.controls",
       plan && orderButton(state, ".primary", "Confirm plan", { type: "sprint_confirm", id }),

@@ -25,11 +25,24 @@ export function columnChart(
     h(
       `div.chart.${options.tone}`,
       { "aria-hidden": "true" },
-      h("div.scale", [top, top / 2, 0].map((value) => h("span", options.format(value)))),
+      h(
+        "div.scale",
+        [top, top / 2, 0].map((value) => h("span", options.format(value))),
+      ),
       h("div.plot", columns),
-      h("div.days", [0, days.length >> 1, -1].map((index) => h("span", dayName(days.at(index)?.day)))),
+      h(
+        "div.days",
+        [0, days.length >> 1, -1].map((index) => h("span", dayName(days.at(index)?.day))),
+      ),
     ),
-    h("details", h("summary", "The numbers"), h("ul.numbers", numbers.map(({ day, text }) => h("li", `${dayName(day)}: ${text}`)))),
+    h(
+      "details",
+      h("summary", "The numbers"),
+      h(
+        "ul.numbers",
+        numbers.map(({ day, text }) => h("li", `${dayName(day)}: ${text}`)),
+      ),
+    ),
   );
 }
 

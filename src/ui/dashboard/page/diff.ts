@@ -19,5 +19,8 @@ function fileDiff({ path, added, deleted, lines }: Diff["files"][number]) {
 export function diffPanel(id: string, diff: Diff | Error): Child {
   if (diff instanceof Error) return panel("Changes", null, h("p.error.text.inset", diff.message));
   const rest = h("p.muted.inset", "That is its start. For all of it: ", h("code", `tightship show ${id} --diff`));
-  return diff.files.length > 0 && panel("Changes", muted(plural(diff.files.length, "file")), diff.files.map(fileDiff), diff.cut && rest);
+  return (
+    diff.files.length > 0 &&
+    panel("Changes", muted(plural(diff.files.length, "file")), diff.files.map(fileDiff), diff.cut && rest)
+  );
 }

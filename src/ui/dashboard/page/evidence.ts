@@ -1,7 +1,7 @@
 import type { Level } from "../../../workflow/vocabulary.ts";
 import type { Detail } from "../views/detail.ts";
 import { type Child, h } from "./dom.ts";
-import { badge, LEVEL_TONES, mark, muted, panel, words } from "./parts.ts";
+import { badge, LEVEL_TONES, mark, muted, panel, prose, words } from "./parts.ts";
 
 const RESULT_TONES = { pass: "good", fail: "bad", not_checked: "quiet" } as const;
 
@@ -10,22 +10,35 @@ export function findingRow(finding: { severity: Level; path: string; line?: numb
   return h(
     "li",
     badge(LEVEL_TONES[severity], severity),
-    h("div.grow", path && h("code", line ? `${path}:${line}` : path), h("p.text", message)),
+    h("div.grow", path && h("code", line ? `${path}:${line}` : path), h("p.text", prose(message))),
   );
 }
 
 function todoSection(todo: Detail["todos"][number]) {
-  const state = todo.commit ? badge("good", todo.commit.slice(0, 7)) : badge(todo.blocked ? "warn" : "quiet", words(todo.stage));
+  const state = todo.commit
+    ? badge("good", todo.commit.slice(0, 7))
+    : badge(todo.blocked ? "warn" : "quiet", words(todo.stage));
   return h(
     "div.inset.part",
-    h("header", h("h3.grow", `${todo.number}. ${todo.title}`), badge(LEVEL_TONES[todo.risk], `${todo.risk} risk`), state),
+    h(
+      "header",
+      h("h3.grow", `${todo.number}. ${todo.title}`),
+      badge(LEVEL_TONES[todo.risk], `${todo.risk} risk`),
+      state,
+    ),
     h(
       "ul.checks",
       todo.criteria.map(({ criterion, result, evidence }) =>
-        h("li", mark(RESULT_TONES[result], words(result)), h("div.grow", h("p", criterion), evidence && h("p.muted.text", evidence))),
+        h(
+          "li",
+          mark(RESULT_TONES[result], words(result)),
+          h("div.grow", h("p", criterion), evidence && h("p.muted.text", prose(evidence))),
+        ),
       ),
       todo.findings.map(findingRow),
-      todo.guarded.map(({ path, reason }) => h("li", mark("warn", "changes a check"), h("p.grow", h("code", path), ` ${reason}`))),
+      todo.guarded.map(({ path, reason }) =>
+        h("li", mark("warn", "changes a check"), h("p.grow", h("code", path), ` ${reason}`)),
+      ),
     ),
   );
 }

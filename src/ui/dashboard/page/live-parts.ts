@@ -3,7 +3,7 @@ import type { FeedEntry, Happening } from "../../live/feed.ts";
 import { percent, shortModel, stopwatch, tokenCount } from "../../live/figures.ts";
 import type { LiveAgent, LiveWork } from "../../live/live.ts";
 import { type Child, h } from "./dom.ts";
-import { mark, meter, money, muted, words, workLink } from "./parts.ts";
+import { mark, meter, money, muted, prose, words, workLink } from "./parts.ts";
 
 const STATION_TONES = { pending: "quiet", active: "busy", passed: "good", failed: "bad" } as const;
 
@@ -11,12 +11,16 @@ export function pipeline({ stations }: LiveWork) {
   return h(
     "ol.pipeline",
     { "aria-label": "Pipeline" },
-    stations.map(({ name, state }) => h(`li.${state}`, { key: name }, mark(STATION_TONES[state], state), h("span", words(name)))),
+    stations.map(({ name, state }) =>
+      h(`li.${state}`, { key: name }, mark(STATION_TONES[state], state), h("span", words(name))),
+    ),
   );
 }
 
 function said({ kind, verb, text }: Happening): Child {
-  return kind === "file" || kind === "tool" ? [`${verb} `, h("code", text)] : [verb && h("strong", words(verb)), ` ${text}`];
+  return kind === "file" || kind === "tool"
+    ? [`${verb} `, h("code", text)]
+    : [verb && h("strong", `${words(verb)}: `), prose(text)];
 }
 
 function agentRow({ job, who, step, todo, model, since, action }: LiveAgent, numbered: boolean) {
@@ -48,13 +52,21 @@ export function liveCard(work: LiveWork) {
   return h(
     "article.card",
     { key: work.id },
-    h("header", h("h3.grow", workLink(work)), muted(h("span.id", work.id), ` · ${stopwatch(Date.now() - work.started_at)}`)),
+    h(
+      "header",
+      h("h3.grow", workLink(work)),
+      muted(h("span.id", work.id), ` · ${stopwatch(Date.now() - work.started_at)}`),
+    ),
     pipeline(work),
     agents(work),
     h(
       "div.gauges",
       progress &&
-        gauge(progress.unit, `${progress.done} of ${progress.total}`, meter(progress.done / progress.total, "Progress", "good")),
+        gauge(
+          progress.unit,
+          `${progress.done} of ${progress.total}`,
+          meter(progress.done / progress.total, "Progress", "good"),
+        ),
       gauge(
         "Spend",
         [money(spend), cap_usd !== null && ` of ${formatUsd(cap_usd)}`],
@@ -74,13 +86,19 @@ export function feedList(feed: readonly FeedEntry[]) {
   return h(
     "ol.feed",
     { tabindex: 0, "aria-label": "Newest first" },
-    feed.toReversed().map((entry) =>
-      h(
-        `li.${entry.kind}`,
-        { key: entry.number },
-        h("p.muted", h("span.who", words(entry.who) || "notice"), h("time", new Date(entry.at).toLocaleTimeString("en-GB"))),
-        h("p", said(entry)),
+    feed
+      .toReversed()
+      .map((entry) =>
+        h(
+          `li.${entry.kind}`,
+          { key: entry.number },
+          h(
+            "p.muted",
+            h("span.who", words(entry.who) || "notice"),
+            h("time", new Date(entry.at).toLocaleTimeString("en-GB")),
+          ),
+          h("p", said(entry)),
+        ),
       ),
-    ),
   );
 }

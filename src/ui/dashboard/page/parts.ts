@@ -5,8 +5,18 @@ import { type Child, h } from "./dom.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "quiet";
 
-const STATUS_TONES = { running: "busy", completed: "good", blocked: "warn", failed: "bad", cancelled: "quiet" } as const;
-const CAUSES: Record<string, string> = { confirmation: "plan to confirm", question: "has a question", cap: "at its cap" };
+const STATUS_TONES = {
+  running: "busy",
+  completed: "good",
+  blocked: "warn",
+  failed: "bad",
+  cancelled: "quiet",
+} as const;
+const CAUSES: Record<string, string> = {
+  confirmation: "plan to confirm",
+  question: "has a question",
+  cap: "at its cap",
+};
 const MARKS = { good: "✓", bad: "✕", warn: "!", busy: "", quiet: "–" };
 export const LEVEL_TONES = { low: "quiet", medium: "warn", high: "bad" } as const;
 
@@ -40,11 +50,21 @@ export function tile(label: string, value: Child, ...below: Child[]) {
 }
 
 export function empty(title: string, text: string, ...commands: string[]) {
-  return h("div.empty", h("h3", title), h("p", text), commands.map((command) => h("code", command)));
+  return h(
+    "div.empty",
+    h("h3", title),
+    h("p", text),
+    commands.map((command) => h("code", command)),
+  );
 }
 
 export function muted(...text: Child[]) {
   return h("p.muted", text);
+}
+
+/** Text in which `backticks` mark code. That is all the markup that any text on the page gets. */
+export function prose(text: string): Child {
+  return text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 === 1 ? h("code", part) : part));
 }
 
 export function workLink({ id, title }: { id: string; title: string }) {
@@ -72,7 +92,11 @@ export function workRows(rows: readonly WorkSummary[]) {
       h(
         "li",
         { key: work.id },
-        h("div.grow", workLink(work), muted(`${work.kind} · `, h("span.id", work.id), ` · ${ago(Date.parse(work.updated_at), Date.now())}`)),
+        h(
+          "div.grow",
+          workLink(work),
+          muted(`${work.kind} · `, h("span.id", work.id), ` · ${ago(Date.parse(work.updated_at), Date.now())}`),
+        ),
         statusBadge(work),
         h("span.amount", money(work.spend)),
       ),

@@ -20,12 +20,21 @@ export function shell(state: State, section: string, address: string, content: C
       themeSwitch(state),
     ),
     state.connection === "lost" &&
-      h("p.banner", { role: "alert" }, "Tightship no longer serves this page. For a new link, run ", h("code", "tightship dashboard")),
+      h(
+        "p.banner",
+        { role: "alert" },
+        "Tightship no longer serves this page. For a new link, run ",
+        h("code", "tightship dashboard"),
+      ),
     h(
       "main",
       { tabindex: -1 },
       state.connection === "refused"
-        ? empty("This page needs its link", "Each link lasts as long as the process that serves it. Get one with:", "tightship dashboard")
+        ? empty(
+            "This page needs its link",
+            "Each link lasts as long as the process that serves it. Get one with:",
+            "tightship dashboard",
+          )
         : h("div.stack", { key: address.split("?")[0] }, content),
     ),
   ];

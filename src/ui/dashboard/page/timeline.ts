@@ -2,14 +2,20 @@ import { shortModel } from "../../live/figures.ts";
 import { duration } from "../../text.ts";
 import type { Detail } from "../views/detail.ts";
 import { h } from "./dom.ts";
-import { empty, mark, money, panel, words } from "./parts.ts";
+import { empty, mark, money, panel, prose, words } from "./parts.ts";
 
 type Step = Detail["timeline"][number];
 
 function gateOutput({ command, status, flaky, output }: Step["gates"][number]) {
   return h(
     "details",
-    h("summary", h("code", command), ` ${words(status)}${flaky ? ", on a second run" : ""}`),
+    h(
+      "summary",
+      "Output of ",
+      h("code", command),
+      status !== "passed" && ` (${words(status)})`,
+      flaky && " (passed on a second run)",
+    ),
     h("pre", { tabindex: 0 }, output.trim() || "It printed nothing."),
   );
 }
@@ -17,7 +23,6 @@ function gateOutput({ command, status, flaky, output }: Step["gates"][number]) {
 function stepRow(step: Step, numbered: boolean) {
   const { status, good, role, model, todo, summary, gates } = step;
   const tone = status === "running" ? "busy" : status === "stopped" ? "quiet" : good ? "good" : "bad";
-  const facts = [model && shortModel(model), status !== "running" && duration(step.ms)].filter(Boolean).join(" · ");
   return h(
     "li",
     mark(tone, step.outcome || status),
@@ -27,10 +32,14 @@ function stepRow(step: Step, numbered: boolean) {
         "p.line",
         h("strong.who", words(step.step)),
         numbered && todo !== null && h("span.id", `#${todo}`),
-        h("span.muted.grow", facts),
+        h(
+          "span.muted.grow",
+          model && h("span.wide", `${shortModel(model)}  `),
+          status !== "running" && duration(step.ms),
+        ),
         role !== null && h("span.amount", money(step.spend)),
       ),
-      summary && h("p.text.long", summary),
+      summary && h("p.text.long", prose(summary)),
       gates.map(gateOutput),
     ),
   );
@@ -38,5 +47,9 @@ function stepRow(step: Step, numbered: boolean) {
 
 export function timelinePanel({ timeline, todos }: Detail) {
   const steps = timeline.map((step) => stepRow(step, todos.length > 1));
-  return panel("Timeline", null, steps.length > 0 ? h("ol.timeline", steps) : empty("No steps yet", "Each appears as it starts."));
+  return panel(
+    "Timeline",
+    null,
+    steps.length > 0 ? h("ol.timeline", steps) : empty("No steps yet", "Each appears as it starts."),
+  );
 }

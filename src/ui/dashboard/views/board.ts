@@ -25,7 +25,13 @@ export function viewBoard({ read, live }: Lookout) {
       })),
     );
     return {
-      items: listItems(store, UNTAKEN, ITEMS).map(({ id, title, kind, status, reason }) => ({ id, title, kind, status, reason })),
+      items: listItems(store, UNTAKEN, ITEMS).map(({ id, title, kind, status, reason }) => ({
+        id,
+        title,
+        kind,
+        status,
+        reason,
+      })),
       item_count: UNTAKEN.reduce((sum, status) => sum + (counts[status] ?? 0), 0),
       todos,
     };

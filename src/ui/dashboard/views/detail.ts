@@ -1,8 +1,8 @@
 import { gateRunsOf } from "../../../store/gate-runs.ts";
 import { jobsOfWork } from "../../../store/jobs.ts";
 import { spendGroups } from "../../../store/spend-groups.ts";
-import { usageOf } from "../../live/usage.ts";
 import { requireWork } from "../../../store/work.ts";
+import { usageOf } from "../../live/usage.ts";
 import { summarizeWork } from "../../work-summary.ts";
 import { wentWell } from "../../work-text.ts";
 import { viewWork } from "../../work-view.ts";

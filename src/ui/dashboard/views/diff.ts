@@ -12,7 +12,9 @@ export type Diff = Awaited<ReturnType<typeof viewDiff>>;
 export async function viewDiff(lookout: Lookout, id: string) {
   const work = lookout.read((store) => loadWork(store, requireWork(store, id).id));
   const lines = (await diffOfWork(work, lookout)).split("\n", MAX_LINES + 1);
-  const shown = lines.slice(0, MAX_LINES).map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
+  const shown = lines
+    .slice(0, MAX_LINES)
+    .map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
   const files = parseDiff(shown.join("\n").replaceAll("\r", "")).map((file) => ({
     path: (file.deleted ? file.from : file.to) ?? "",
     added: file.additions,

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import type { Config } from "../../../config/schema.ts";
-import type { Store } from "../../../store/database.ts";
 import { dayOf } from "../../../coordinator/clock.ts";
 import { capFor } from "../../../cost/caps.ts";
+import type { Store } from "../../../store/database.ts";
 import { chargedToDay } from "../../../store/ledger.ts";
 import { listWork } from "../../../store/work.ts";
 import { viewStatus } from "../../status-view.ts";

@@ -74,7 +74,10 @@ export const boardScreen: Screen = async () => {
       column(
         "Backlog",
         item_count,
-        [items.map((item) => itemCard(state, item)), rest > 0 && h("li.muted.hint", `${rest} more: `, h("code", "tightship backlog list"))],
+        [
+          items.map((item) => itemCard(state, item)),
+          rest > 0 && h("li.muted.hint", `${rest} more: `, h("code", "tightship backlog list")),
+        ],
         ["Add to it with ", h("code", 'tightship backlog add "TEXT"')],
       ),
       Object.entries(HINTS).map(([title, hint]) => {

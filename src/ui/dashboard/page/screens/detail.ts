@@ -34,12 +34,16 @@ function tiles({ spend, decision: { cap_usd }, tokens, sprint, timeline, model_s
       cap_usd !== null && meter((spend.usd + spend.heldUsd) / cap_usd || 0, "Share of the cap"),
     ),
     estimate
-      ? tile("Estimate", formatUsd(estimate.medium), muted(`${formatUsd(estimate.small)} to ${formatUsd(estimate.large)}`))
+      ? tile(
+          "Estimate",
+          formatUsd(estimate.medium),
+          muted(`${formatUsd(estimate.small)} to ${formatUsd(estimate.large)}`),
+        )
       : tile("Model steps", model_steps, muted(plural(spend.calls, "call"))),
     tile(
       "Cache hits",
       tokens ? percent(tokens.cache_hit_rate) : "–",
-      muted(tokens ? `${tokenCount(tokens.input)} tokens in, ${tokenCount(tokens.output)} out` : "No usage was reported"),
+      muted(tokens ? `${tokenCount(tokens.input)} in, ${tokenCount(tokens.output)} out` : "No usage was reported"),
     ),
     tile("Time in steps", duration(timeline.reduce((sum, { ms }) => sum + ms, 0)), muted(`Stance ${stance}`)),
   );
@@ -47,7 +51,12 @@ function tiles({ spend, decision: { cap_usd }, tokens, sprint, timeline, model_s
 
 function sprintsPanel({ sprints }: NonNullable<Detail["goal"]>) {
   const rows = sprints.map(({ id, milestone, state, commits, cost_usd }) =>
-    h("li", h("div.grow", workLink({ id, title: milestone }), muted(plural(commits, "commit"))), badge("quiet", state), h("span.amount", formatUsd(cost_usd))),
+    h(
+      "li",
+      h("div.grow", workLink({ id, title: milestone }), muted(plural(commits, "commit"))),
+      badge("quiet", state),
+      h("span.amount", formatUsd(cost_usd)),
+    ),
   );
   return panel("Sprints", null, h("ul.rows", rows));
 }
@@ -59,14 +68,27 @@ function draw(work: Detail, diff: Diff | Error, state: State) {
   return [
     h(
       "div.heading",
-      h("div.grow", h("h1", work.title), muted(`${work.kind} · `, h("span.id", work.id), ` · started ${ago(Date.parse(work.created_at), Date.now())}`)),
+      h(
+        "div.grow",
+        h("h1", work.title),
+        muted(`${work.kind} · `, h("span.id", work.id), ` · started ${ago(Date.parse(work.created_at), Date.now())}`),
+      ),
       statusBadge(work),
     ),
     h(
       work.status === "blocked" ? "section.card.waiting" : "section.card",
       live && [pipeline(live), agents(live)],
-      controls ?? h("p.text", work.reason || "It is finished."),
-      branch && commit && h("p", merged ? "Merged into your branch from " : "Take it with ", h("code", merged ? branch : `git merge ${branch}`)),
+      controls,
+      (!controls || commit) &&
+        h(
+          "p.text",
+          !controls && `${work.reason || "It is finished."} `,
+          branch &&
+            commit && [
+              merged ? "Merged into your branch from " : "Take it with ",
+              h("code", merged ? branch : `git merge ${branch}`),
+            ],
+        ),
     ),
     tiles(work),
     h(
@@ -74,7 +96,9 @@ function draw(work: Detail, diff: Diff | Error, state: State) {
       timelinePanel(work),
       h(
         "div.stack",
-        work.task !== work.title && work.task && panel("Task", null, h("p.text.long.inset", { tabindex: 0 }, work.task)),
+        work.task !== work.title &&
+          work.task &&
+          panel("Task", null, h("p.text.long.inset", { tabindex: 0 }, work.task)),
         work.document && panel("Result", null, h("p.text.long.inset", { tabindex: 0 }, work.document)),
         work.goal && sprintsPanel(work.goal),
         work.sprint && requirementsPanel(work.sprint),

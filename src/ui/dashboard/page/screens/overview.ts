@@ -50,7 +50,9 @@ function draw(view: Overview, state: State) {
   const title = recent.length === 0 ? "No work yet" : "Nothing is running";
   return [
     h("h1", view.project),
-    paused_roles.map((role) => h("p.banner", `The ${role} is paused. Its steps wait for `, h("code", `tightship start --agent ${role}`))),
+    paused_roles.map((role) =>
+      h("p.banner", `The ${role} is paused. Its steps wait for `, h("code", `tightship start --agent ${role}`)),
+    ),
     tiles(view),
     h(
       "div.columns",
@@ -60,10 +62,17 @@ function draw(view: Overview, state: State) {
         waiting.map((work) => decisionCard(state, work)),
         more > 0 && h("a", { href: "#/work?show=open" }, `${more.toLocaleString("en")} more are waiting`),
         running.length + waiting.length === 0 &&
-          h("section.panel", empty(title, "Start some from a terminal, and it appears here as it happens.", ...FIRST_STEPS)),
+          h(
+            "section.panel",
+            empty(title, "Start some from a terminal, and it appears here as it happens.", ...FIRST_STEPS),
+          ),
         recent.length > 0 && panel("Recent work", h("a", { href: "#/work" }, "See all"), workRows(recent)),
       ),
-      panel("Activity", null, feed.length > 0 ? feedList(feed) : empty("All quiet", "File changes, commands and messages stream in here.")),
+      panel(
+        "Activity",
+        null,
+        feed.length > 0 ? feedList(feed) : empty("All quiet", "File changes, commands and messages stream in here."),
+      ),
     ),
   ];
 }
