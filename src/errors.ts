@@ -10,10 +10,11 @@ export class UsageError extends TightshipError {
 
 export function messageOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
-  const full = hasCode(error, "ENOSPC", "EDQUOT", "SQLITE_FULL");
-  return full
-    ? `The disk is full (${message}). Nothing that was stored is lost: free some space, then resume.`
-    : message;
+  return hasCode(error, "ENOSPC", "EDQUOT", "SQLITE_FULL") ? diskFull(message) : message;
+}
+
+export function diskFull(detail: string): string {
+  return `The disk is full (${detail}). Nothing that was stored is lost: free some space, then resume.`;
 }
 
 /** Whether `error` is a system error with one of these codes, such as `ENOENT`. */

@@ -35,6 +35,7 @@ export function follow(invocation: Invocation, command: Command, { wait }: { wai
     for (const signal of SIGNALS) process.once(signal, interrupt);
     await progress.show(await lookAtWork(invocation, id), notes);
     await settled;
+    client.host?.throwIfFaulty();
     let work = await lookAtWork(invocation, id);
     while (wait && work.cause === "confirmation") {
       // Listening starts before the second look, so a confirmation in between is not missed.

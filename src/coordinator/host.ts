@@ -21,6 +21,8 @@ export interface Host {
   /** Resolves when the lock has been released, and rejects if a fault was the reason. */
   done: Promise<void>;
   stop(): void;
+  /** Throws the fault that is stopping it, if one is. */
+  throwIfFaulty(): void;
 }
 
 export interface HostOptions extends Omit<CoordinatorOptions, "onFault" | "daemon"> {
@@ -111,7 +113,14 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
     onFault(error);
     await done;
   }
-  return { coordinator, done, stop: () => stopping.abort() };
+  return {
+    coordinator,
+    done,
+    stop: () => stopping.abort(),
+    throwIfFaulty() {
+      if (fault) throw fault;
+    },
+  };
 }
 
 async function answer(coordinator: Coordinator, socket: Socket, { id, command, env }: CommandMessage): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Env } from "../config/env.ts";
+import { diskFull } from "../errors.ts";
 import { runProgram } from "../sandbox/spawn.ts";
 import { JobError } from "../workflow/failure.ts";
 
@@ -62,6 +63,7 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 }
 
 export function gitFailure(args: readonly string[], cwd: string, stderr: string): JobError {
+  if (stderr.includes("No space left on device")) return new JobError("internal", diskFull(`under ${cwd}`));
   return new JobError("internal", `git ${args[0]} failed in ${cwd}: ${firstLine(stderr)}`);
 }
 

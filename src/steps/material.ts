@@ -6,11 +6,7 @@ import { STEP_RESULTS, type StepSpec } from "../workflow/job.ts";
 import { STEP_ROLES } from "../workflow/vocabulary.ts";
 import type { Site } from "./site.ts";
 
-export async function gatherMaterial(
-  site: Site,
-  spec: StepSpec,
-  gates: Promise<Gate[]>,
-): Promise<Omit<Material, "skills">> {
+export async function gatherMaterial(site: Site, spec: StepSpec, gates: Gate[]): Promise<Omit<Material, "skills">> {
   const { clone, host, order } = site;
   const { base, tree } = spec.place;
   const kind = STEP_RESULTS[spec.step];
@@ -30,7 +26,7 @@ export async function gatherMaterial(
     conventions,
     files,
     diff,
-    gates: await gates,
+    gates,
     subfolder: order.work.target.subfolder,
     roleNotes,
     journal,

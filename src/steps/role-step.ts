@@ -62,15 +62,10 @@ export async function prepareStep(
   spec: StepSpec,
   { tools, planned }: { tools: readonly ToolName[]; planned: readonly string[] | undefined },
 ) {
-  const commands = commandsFor(site, spec.place.tree);
-  const [worktree, material, { setup }] = await Promise.all([
+  const { setup, gates } = await commandsFor(site, spec.place.tree);
+  const [worktree, material] = await Promise.all([
     worktreeAt(site, spec.place, planned),
-    gatherMaterial(
-      site,
-      spec,
-      commands.then(({ gates }) => gates),
-    ),
-    commands,
+    gatherMaterial(site, spec, gates),
   ]);
   // A set-up that fails here may be what the developer is about to fix, and the gates will report it if not.
   if (tools.includes("bash")) await ensureSetup({ ...commandOptions(site, worktree), setup });

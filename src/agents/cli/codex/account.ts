@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import type { Env } from "../../../config/env.ts";
 import { allowedEnv, pick } from "../../../sandbox/environment.ts";
@@ -6,7 +7,6 @@ import { homeOf } from "../../../sandbox/paths.ts";
 import { runProgram } from "../../../sandbox/spawn.ts";
 import type { Login } from "../adapter.ts";
 import { readUserFile, variablesLike } from "../user-files.ts";
-import { parseToml } from "./toml.ts";
 
 const headers = z.record(z.string(), z.string()).default({});
 

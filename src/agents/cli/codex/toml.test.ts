@@ -1,49 +1,9 @@
 import fc from "fast-check";
+import { parse } from "smol-toml";
 import { expect, it } from "vitest";
-import { inlineToml, parseToml } from "./toml.ts";
+import { inlineToml } from "./toml.ts";
 
-it("reads a config as people write it", () => {
-  const text = `# comment
-model = "a # b" # comment
-notify = [
-  'C:\\new', # comment
-  "\\u00e9\\t",
-]
-note = """
-[not.a.table]
-say "hi"\\
-   there"""
-since = 2026-01-02 03:04:05Z
-[projects."/home/a b"]
-trust.level = true
-[[hooks.Stop]]
-[[hooks.Stop.hooks]]
-timeout = 1_000
-[[hooks.Stop]]
-[model_providers . mine]
-http_headers = { "x-a" = "1", b = '''2''' }
-`;
-  for (const saved of [text, text.replaceAll("\n", "\r\n")]) {
-    expect(parseToml(saved)).toEqual({
-      model: "a # b",
-      notify: ["C:\\new", "é\t"],
-      note: expect.stringMatching(/^\[not\.a\.table]\r?\nsay "hi"there$/),
-      since: "2026-01-02 03:04:05Z",
-      projects: { "/home/a b": { trust: { level: true } } },
-      hooks: { Stop: [{ hooks: [{ timeout: 1_000 }] }, {}] },
-      model_providers: { mine: { http_headers: { "x-a": "1", b: "2" } } },
-    });
-  }
-});
-
-it.each(["a = 1\nb = [1", 'a = 1\nb = "open', "a = 1\n[b", "a = 1\nb"])(
-  "names the line that is wrong in %j",
-  (text) => {
-    expect(() => parseToml(text)).toThrow("Line 2 is not valid TOML.");
-  },
-);
-
-it("reads back whatever it writes", () => {
+it("writes any value as one line of valid TOML", () => {
   const text = fc.string({ unit: "binary" });
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
@@ -52,7 +12,7 @@ it("reads back whatever it writes", () => {
     ),
   }));
   const property = fc.property(value, (written) => {
-    expect(parseToml(`key = ${inlineToml(written)}`).key).toEqual(written);
+    expect(parse(`key = ${inlineToml(written)}`).key).toEqual(written);
   });
   fc.assert(property, { seed: 1 });
 });
