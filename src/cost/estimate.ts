@@ -66,12 +66,19 @@ export function estimateWork(outline: Outline, terms: EstimateTerms) {
 
 function band(cast: readonly CastStep[], terms: EstimateTerms) {
   const written = new Set<string>();
+  // A sprint's todos repeat the same few steps.
+  const projected = new Map<string, ReturnType<typeof projectStep>>();
   const runs = cast.map((step) => {
     const entry = `${step.siblings} ${step.model.id} ${step.model.effort}`;
     const follows = step.siblings !== undefined && written.has(entry);
     written.add(entry);
-    const at = (cache: CacheState) =>
-      projectStep(step, terms, !terms.lineup.config.prompt_cache ? "off" : follows ? "sibling" : cache);
+    const at = (start: CacheState) => {
+      const cache = !terms.lineup.config.prompt_cache ? "off" : follows ? "sibling" : start;
+      const key = JSON.stringify([step.step, step.model, step.load, cache]);
+      const projection = projected.get(key) ?? projectStep(step, terms, cache);
+      projected.set(key, projection);
+      return projection;
+    };
     return { ...step, cold: at("cold"), warm: at("warm") };
   });
   const totals = (some: typeof runs) => {
