@@ -112,6 +112,19 @@ test.each(STANCES)("under %s, the steps, models and tools of the estimate are th
   );
 });
 
+test("a review's estimate has the workspace's own lenses, less the skipped ones, and splits a large diff", async () => {
+  const project = await smallProject({}, { config: { review: { skip_lenses: ["Coverage"] } } });
+  writeFiles(project.root, { "lenses/style.md": "---\nclass: trivial\n---\nCheck the style.\n" });
+  const { steps } = (await project.run("estimate", "review", "--tokens", "100000", "--json")).json;
+  expect(steps.map((step) => `${step.step} ${step.class} ${step.runs}`)).toEqual([
+    "lens_correctness mid 2",
+    "lens_security mid 2",
+    "lens_description trivial 1",
+    "lens_style trivial 2",
+    "arbiter mid 1",
+  ]);
+});
+
 test("planned todos are estimated by their own risks, with no planning left to pay for", () => {
   const { sizes } = estimate({ kind: "sprint", todos: [{ risk: "low" }, { risk: "high" }] }, { stance: "frugal" });
   expect(Object.fromEntries(sizes.small.steps.map(({ step, runs }) => [step, runs]))).toEqual({

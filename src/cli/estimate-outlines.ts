@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT_FILES, readPrompt, realProject } from "../config/squad/files.ts";
+import type { Workspace } from "../config/workspace.ts";
 import { sizeOf } from "../context/tokens.ts";
 import type { Settings } from "../coordinator/settings.ts";
 import { squadOutline } from "../coordinator/squad-outline.ts";
 import { readProjectSettings } from "../coordinator/squad-project.ts";
 import type { Outline } from "../cost/estimate-outline.ts";
 import { UsageError } from "../errors.ts";
+import { lensPaths, readLensFile, withLensFiles } from "../review/lens-files.ts";
+import { builtInLenses, LENS_TOOLS } from "../review/lenses.ts";
+import { MAX_DIFF_BYTES } from "../review/source.ts";
 import { listItems, READY } from "../store/backlog.ts";
 import type { Store } from "../store/database.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
@@ -26,6 +30,9 @@ export type Subject = (
 };
 
 const MAX_TODOS = 1_000;
+/** The usual sizes of a full slice of a diff, and of an outline of one. */
+const SLICE_TOKENS = 60_000;
+const OUTLINE_TOKENS = 500;
 
 function atMost(most: number, flag: string, value: number): number {
   if (value > most) throw new UsageError(`${flag} is at most ${most}.`);
@@ -46,18 +53,22 @@ export function sprint({ todos }: { todos?: number }): Subject {
   });
 }
 
-export function review({ tokens }: { tokens?: number }): Subject {
-  return () => ({
+/** With no diff to match their globs against, every lens is taken to see all of it. */
+export function review({ tokens }: { tokens?: number }, workspace: Workspace): Subject {
+  const own = lensPaths(workspace.root).map(readLensFile);
+  const parts = Math.ceil(atMost(MAX_DIFF_BYTES / 4, "--tokens", tokens ?? 1) / SLICE_TOKENS);
+  return ({ config }) => ({
     outline(_store, stance) {
-      const tools = stance === "frugal" ? [] : ["list", "read", "search"];
-      return {
-        kind: "review",
-        diffTokens: tokens,
-        lenses: [
-          ...["correctness", "security", "coverage"].map((name) => ({ name, tools })),
-          { name: "description", class: "trivial", tools: [], inputTokens: 500 },
-        ],
-      };
+      const skipped = config.review.skip_lenses.map((name) => name.toLowerCase());
+      const lenses = withLensFiles(builtInLenses(stance), own)
+        .filter(({ name }) => !skipped.includes(name))
+        .map((lens) => ({
+          name: lens.name,
+          class: lens.class,
+          tools: stance === "frugal" || lens.outlines ? [] : LENS_TOOLS,
+          inputTokens: lens.outlines ? OUTLINE_TOKENS : undefined,
+        }));
+      return { kind: "review", diffTokens: tokens, parts, lenses };
     },
   });
 }
