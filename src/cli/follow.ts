@@ -1,7 +1,7 @@
 import { type Client, connectToTeam } from "../coordinator/client.ts";
 import type { Command, Receipt } from "../coordinator/commands.ts";
 import { UsageError } from "../errors.ts";
-import { isReview } from "../ui/review-view.ts";
+import { isReview } from "../ui/review-words.ts";
 import { plain } from "../ui/text.ts";
 import { outcomeText } from "../ui/work-text.ts";
 import type { WorkView } from "../ui/work-view.ts";

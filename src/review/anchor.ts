@@ -11,16 +11,12 @@ const tidy = (text: string) => text.replace(/\s+/g, " ").trim();
  * A quote that fits several equally gets no line, since a wrong line is worse than none.
  */
 export function anchor(file: DiffFile | undefined, quote: string): Pick<Remark, "line" | "oldLine"> {
-  const written = quote.replace(/^`+([^`]+)`+$/, "$1").split("\n");
-  const readings = [written, written.map((line) => line.replace(/^\s*[+-]/, ""))].map((lines) =>
-    lines.map(tidy).filter(Boolean),
+  const bare = quote.replace(/^`+([^`]+)`+$/, "$1");
+  const readings = [quote, bare, bare.replace(/^[ \t]*[+-]/gm, "")].map((text) =>
+    text.split("\n").map(tidy).filter(Boolean),
   );
   const signs = /^\s*-/.test(quote) ? ["-", "+", " "] : ["+", " ", "-"];
-  const sides = ["-", "+"].flatMap((other) =>
-    (file?.hunks ?? []).map(({ lines }) =>
-      lines.flatMap((line) => (line.sign === other || line.text.trim() === "" ? [] : { line, text: tidy(line.text) })),
-    ),
-  );
+  const sides = file ? sidesOf(file) : [];
   for (const partial of [false, true]) {
     for (const wanted of readings) {
       if (wanted.length === 0 || (partial && wanted.join("").length < SHORTEST_FRAGMENT)) continue;
@@ -37,6 +33,23 @@ export function anchor(file: DiffFile | undefined, quote: string): Pick<Remark, 
     }
   }
   return {};
+}
+
+const known = new WeakMap<DiffFile, { line: DiffLine; text: string }[][]>();
+
+/** Each hunk as the new file has it and as the old one had it, without blank lines. */
+function sidesOf(file: DiffFile) {
+  const sides =
+    known.get(file) ??
+    ["-", "+"].flatMap((other) =>
+      file.hunks.map(({ lines }) =>
+        lines.flatMap((line) =>
+          line.sign === other || line.text.trim() === "" ? [] : { line, text: tidy(line.text) },
+        ),
+      ),
+    );
+  known.set(file, sides);
+  return sides;
 }
 
 function onlyPlace(lines: readonly DiffLine[]): Pick<Remark, "line" | "oldLine"> {

@@ -127,12 +127,13 @@ async function clean<Said extends Finding>(desk: Desk, shelf: string, report: Ro
     ...said.flatMap(({ path, quote, message }) => [path, quote, message]),
   ]);
   const [summary = "", ...texts] = masked.map((text) => Buffer.from(text.slice(0, MAX_TEXT)).toString());
-  const findings = await Promise.all(
-    said.map(async (finding, index) => {
-      const [path = "", quote = "", message = ""] = texts.slice(index * 3, index * 3 + 3);
-      const file = await fileAt(desk, shelf, path);
-      return { ...finding, path: file?.path ?? path, quote, message, ...anchor(file, quote) };
-    }),
-  );
+  const files = new Map<string, DiffFile | undefined>();
+  for (const path of new Set(texts.filter((_, index) => index % 3 === 0)))
+    files.set(path, await fileAt(desk, shelf, path));
+  const findings = said.map((finding, index) => {
+    const [path = "", quote = "", message = ""] = texts.slice(index * 3, index * 3 + 3);
+    const file = files.get(path);
+    return { ...finding, path: file?.path ?? path, quote, message, ...anchor(file, quote) };
+  });
   return { report: { ...report, summary }, findings };
 }

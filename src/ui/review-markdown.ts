@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { formatSpend } from "../cost/spend.ts";
 import { rank } from "../workflow/review-findings.ts";
-import { countBySeverity, coverageOf, type FindingView, gapsOf, placeOf, type ReviewView } from "./review-view.ts";
+import type { FindingView, ReviewView } from "./review-view.ts";
+import { countBySeverity, coverageOf, gapsOf, placeOf } from "./review-words.ts";
 import { oneLine, plural } from "./text.ts";
 
 const MAX_MESSAGE = 900;

@@ -1,4 +1,5 @@
-import { type FindingView, gapsOf, placeOf, type ReviewDetails } from "./review-view.ts";
+import type { FindingView, ReviewDetails } from "./review-view.ts";
+import { gapsOf, placeOf } from "./review-words.ts";
 import { indent, oneLine } from "./text.ts";
 
 const MAX_PATHS = 20;

@@ -1,7 +1,7 @@
 import { formatUsd } from "../cost/caps.ts";
 import { formatSpend } from "../cost/spend.ts";
 import { reviewText } from "./review-text.ts";
-import { isReview } from "./review-view.ts";
+import { isReview } from "./review-words.ts";
 import { boardText, estimateText, planText, todoState } from "./sprint-text.ts";
 import { decisionsText, squadRows } from "./squad-view.ts";
 import { ago, duration, indent, oneLine, plain, plural, table } from "./text.ts";

@@ -1,4 +1,8 @@
+import { configSchema } from "../../src/config/schema.ts";
+import { parseDiff } from "../../src/review/parse-diff.ts";
+import { planPanel } from "../../src/review/plan.ts";
 import { byStep, submit } from "../../src/scripted/by-step.ts";
+import { NO_MEMORY } from "../../src/workflow/review-findings.ts";
 import { MODEL, openProject } from "./cli.ts";
 import { commitFiles, git, makeRepo } from "./git.ts";
 
@@ -52,4 +56,19 @@ export async function reviewProject(steps = {}, { repo, base, change, ...options
     ...options,
   });
   return { ...project, review: (...flags) => project.run("review", "--model", MODEL, ...flags) };
+}
+
+/** All that is worked out from a diff before a model is called. */
+export async function planDiff(diff, { review = {}, ...input } = {}) {
+  const files = parseDiff(diff);
+  const lineup = { config: configSchema.parse({ review }), stance: "frugal", model: MODEL };
+  const nothing = { description: "", intent: "", conventions: "", repository: [], lensFiles: [], memory: NO_MEMORY };
+  return { files, ...(await planPanel({ ...nothing, shelf: "shelf", files, lineup, hasTree: false, ...input })) };
+}
+
+/** What git prints for a change from the files `before` to the files `after`. */
+export function diffOf(before, after, ...flags) {
+  const repo = makeRepo(before);
+  commitFiles(repo, after);
+  return `${git(repo, "diff", "-M", ...flags, "HEAD~", "HEAD")}\n`;
 }
