@@ -4,7 +4,11 @@ const PAGE = "src/ui/dashboard/page";
 
 export default defineConfig([
   {
-    entry: { tightship: "src/cli/main.ts", index: "src/index.ts" },
+    entry: {
+      tightship: "src/cli/main.ts",
+      index: "src/index.ts",
+      "cluster-workflow": "src/cluster/temporal/workflow.ts",
+    },
     target: "node20.19",
     fixedExtension: false,
     loader: { ".md": "text" },

@@ -1,3 +1,4 @@
+import { openCluster } from "../cluster/open-cluster.ts";
 import type { Closable, Commander } from "../coordinator/coordinator.ts";
 import { openDiscord } from "./discord/channel.ts";
 import { openPublishing } from "./github/pull-request-channel.ts";
@@ -6,6 +7,8 @@ import { openWebhooks } from "./webhooks.ts";
 
 /** Each opens only if it is configured, and loads its libraries only then. */
 const CHANNELS: ((commander: Commander) => Closable | undefined | Promise<Closable | undefined>)[] = [
+  // First, since the others may start work as soon as they are open.
+  openCluster,
   openMarkdown,
   openWebhooks,
   openPublishing,

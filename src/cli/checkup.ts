@@ -26,7 +26,8 @@ export interface Check {
 }
 
 /** Everything that work needs, each checked as far as the checks before it allow. */
-export async function checkUp({ workspace, cwd, env }: Invocation): Promise<Check[]> {
+export async function checkUp(invocation: Invocation): Promise<Check[]> {
+  const { workspace, cwd, env } = invocation;
   const checks: Check[] = [];
   async function check<Value>(name: string, find: () => Promise<Value>, describe: (value: Value) => string = String) {
     try {
@@ -53,13 +54,19 @@ export async function checkUp({ workspace, cwd, env }: Invocation): Promise<Chec
     () => (workspace.exists ? workspace.root : "None yet, so the defaults apply."),
   );
   if (!settings) return checks;
-  await check("sandbox", () => describeSandbox(underEnvironment(settings, env)));
+  const cluster =
+    settings.config.cluster &&
+    (await (
+      await import("./cluster-checkup.ts")
+    ).checkCluster(invocation, { ...settings, cluster: settings.config.cluster }, check));
+  if (!cluster) await check("sandbox", () => describeSandbox(underEnvironment(settings, env)));
   const lineup = await check(
     "models",
-    () => findModels(settings.config, settings.env, {}),
+    () => findModels(settings.config, settings.env, { workers: cluster?.backends }),
     ({ note }) => note,
   );
-  for (const model of lineup?.models ?? []) await check("model", () => describeModel(model, settings));
+  for (const model of lineup?.models ?? [])
+    await check("model", () => (cluster?.describeModel ?? describeModel)(model, settings));
   if (found) await check("gates", () => describeGates(found.target, settings));
   const pushes = settings.config.delivery === "pull_request";
   if (found && (pushes || settings.config.github.sprint_issues)) {

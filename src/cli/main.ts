@@ -26,6 +26,7 @@ import { addSprint } from "./commands/sprint.ts";
 import { addSquad } from "./commands/squad.ts";
 import { addStatus } from "./commands/status.ts";
 import { addWatch } from "./commands/watch.ts";
+import { addWorker } from "./commands/worker.ts";
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Set-up:": [addDemo, addInit, addDoctor, addConfig, addBackup],
@@ -33,7 +34,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Planned work:": [addBacklog, addSprint, addGoal, addExecute],
   "From a prompt:": [addSquad],
   "Review:": [addReview],
-  "The daemon:": [addDaemon],
+  "The daemon:": [addDaemon, addWorker],
   "Looking:": [addStatus, addList, addShow, addWatch, addDashboard, addMetrics, addEstimate],
 };
 

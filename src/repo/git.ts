@@ -6,7 +6,7 @@ import { JobError } from "../workflow/failure.ts";
 export interface GitOptions {
   cwd: string;
   env: Env;
-  input?: string;
+  input?: string | Uint8Array;
   signal?: AbortSignal;
   /** Config that wins over every file. */
   config?: Record<string, string>;

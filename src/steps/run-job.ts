@@ -1,5 +1,5 @@
 import { messageOf, TightshipError } from "../errors.ts";
-import { JobError } from "../workflow/failure.ts";
+import { type Failure, JobError } from "../workflow/failure.ts";
 import type { JobResult } from "../workflow/job.ts";
 import { runAction } from "./action-job.ts";
 import { runBaseline, runTodoGates } from "./gate-jobs.ts";
@@ -22,17 +22,26 @@ export const runJob: RunJob = async (order, host) => {
       tree = kept;
     });
     return { type: "job_done", job, result };
-  } catch (thrown) {
-    const error: unknown = host.signal.aborted ? host.signal.reason : thrown;
-    if (error instanceof JobError)
-      return { type: "job_failed", job, failure: error.failure, tree, retryAfterMs: error.retryAfterMs };
-    host.signal.throwIfAborted();
-    const cause = error instanceof TightshipError && error.exitCode === 2 ? "setup" : "internal";
-    return { type: "job_failed", job, failure: { cause, message: messageOf(error) }, tree };
+  } catch (error) {
+    return failureOf(error, { job, signal: host.signal, tree });
   } finally {
     await desk?.shell.close();
   }
 };
+
+/** The event for a job that threw. Throws the signal's reason if the job was stopped, and did not time out. */
+export function failureOf(thrown: unknown, { job, signal, tree }: { job: string; signal: AbortSignal; tree?: string }) {
+  const error: unknown = signal.aborted ? signal.reason : thrown;
+  if (!(error instanceof JobError)) signal.throwIfAborted();
+  const retryAfterMs = error instanceof JobError ? error.retryAfterMs : undefined;
+  return { type: "job_failed", job, failure: failureFrom(error), tree, retryAfterMs } as const;
+}
+
+export function failureFrom(error: unknown): Failure {
+  if (error instanceof JobError) return error.failure;
+  const cause = error instanceof TightshipError && error.exitCode === 2 ? "setup" : "internal";
+  return { cause, message: messageOf(error) };
+}
 
 async function perform(desk: Desk, keep: (tree: string) => void): Promise<JobResult> {
   const { spec } = desk.order.job;

@@ -6,6 +6,7 @@ import { runningJobs } from "../store/jobs.ts";
 import { spendOf } from "../store/ledger.ts";
 import { pausedRoles } from "../store/memos.ts";
 import { countWork, listWork } from "../store/work.ts";
+import { clusterText, viewCluster } from "./cluster-view.ts";
 import { indent, oneLine, plural, table } from "./text.ts";
 import { summarizeWork } from "./work-summary.ts";
 
@@ -27,6 +28,7 @@ export function viewStatus(store: Store, writer: Hello | undefined, now: number)
   const spend = spendOf(store, { since: now - 24 * 3_600_000 });
   return {
     daemon: writer?.daemon ? { pid: writer.pid } : null,
+    cluster: viewCluster(store, writer !== undefined),
     paused_roles: pausedRoles(store),
     backlog: countItems(store),
     counts: { ...counts, blocked: counts.blocked + cutOff.length },
@@ -66,6 +68,7 @@ export function statusText(status: StatusView): string {
         ["Last 24 h", `${formatSpend(spend)} in ${plural(spend.calls, "call")}`],
       ].filter((row) => row !== false),
     ),
+    status.cluster && clusterText(status.cluster),
     running.length > 0 && `Running\n${indent(running.join("\n"))}`,
     waiting.length > 0 &&
       `Waiting for you\n${indent([...waiting, ...(more > 0 ? [`… and ${more} more: tightship list`] : [])].join("\n"))}`,

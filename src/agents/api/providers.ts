@@ -62,7 +62,7 @@ export function endpointOf(model: ModelId, config: Config, env: Env): Endpoint {
 function findEndpoint(model: ModelId & { backend: "api" }, config: Config, env: Env): Endpoint | string {
   const provider = providerNamed(model.provider, config);
   if (!provider) {
-    const known = [...new Set([...PROVIDERS.keys(), ...Object.keys(config.providers)])].join(", ");
+    const known = providerNames(config).join(", ");
     return `${model.id} names an unknown provider. Use one of ${known}, or set providers.${model.provider}.base_url in team_runtime.yaml.`;
   }
   const { protocol, redirect, keys } = provider;
@@ -79,6 +79,10 @@ function findEndpoint(model: ModelId & { backend: "api" }, config: Config, env: 
   }
   const version = redirect?.version ?? "";
   return { protocol, baseUrl: url.endsWith(version) ? url : url + version, key };
+}
+
+export function providerNames(config: Config): string[] {
+  return [...new Set([...PROVIDERS.keys(), ...Object.keys(config.providers)])];
 }
 
 /** An entry under `providers` with a built-in name moves that provider, which keeps its protocol. */
