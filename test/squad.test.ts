@@ -200,11 +200,30 @@ test("a profile's settings reach its agents, and file operations are checked on 
   expect(project.server.calls.at(-1).lastResults.join()).toContain("Give evidence for criterion 2.");
 });
 
+test("under security_review, a serious finding of the panel sends the squad into another round", async () => {
+  const finding = { path: "run.sh", quote: 'eval "$1"', severity: "high", message: "It runs its input." };
+  const project = await squadProject(
+    {
+      squad_engineer: byRound([write("run.sh", 'eval "$1"\n'), submit()], [write("run.sh", 'echo "$1"\n'), submit()]),
+      lens_security: (call) => submit({ findings: call.text.includes('echo "$1"') ? [] : [finding] }),
+      arbiter: [submit()],
+    },
+    { files: profileFile(["engineer"], { workflow: { quality_gates: ["security_review"] } }) },
+  );
+  const { json } = await project.squad();
+  expect(json).toMatchObject({ status: "completed", todos: [{ findings: [] }] });
+  const steps = project.steps().filter((step) => step !== "arbiter");
+  expect(steps).toEqual(["squad_engineer", "lens_security", "squad_engineer", "lens_security"]);
+  expect(project.turnsOf("engineer")[1].text).toMatch(/F1 \(the security review\): high, run\.sh .*It runs its input/);
+  expect(git(project.repo, "show", "HEAD:run.sh")).toBe('echo "$1"');
+});
+
 test("autogen_config.yaml reaches the wire, and no key is stored", async () => {
   const key = "sk-team-0123456789";
   const autogen = `llm_config: {model: gpt-4o, api_key: "\${OPENAI_TEAM_KEY}", temperature: 0.1, max_tokens: 1500, seed: 7}
 runtime_config: {code_execution: false, max_consecutive_auto_reply: 2}
 token_optimization: {summary_tokens: 150}
+logging: {level: DEBUG}
 `;
   const long = `I began the greeter. ${"There is much more to say about it. ".repeat(60)}The last word.`;
   const project = await squadProject(
@@ -217,6 +236,7 @@ token_optimization: {summary_tokens: 150}
   const { json, stderr } = await project.run("squad", "--json");
   expect(json.status).toBe("completed");
   expect(stderr).toContain("autogen_config.yaml:1: llm_config.seed has no effect in Tightship.");
+  expect(stderr).toContain("  write greeting.txt\n");
   for (const { body, headers, tools } of project.server.calls) {
     expect(body).toMatchObject({ model: "gpt-4o", temperature: 0.1, max_output_tokens: 1500 });
     expect(headers.authorization).toBe(`Bearer ${key}`);
@@ -235,13 +255,15 @@ token_optimization: {summary_tokens: 150}
 });
 
 test("a temperature reaches a model that takes it only without reasoning, and an execution timeout ends a command", async () => {
-  const autogen = "llm_config:\n  temperature: 0.2\nruntime_config:\n  execution_timeout: 0.2\n";
+  const autogen =
+    "llm_config:\n  temperature: 0.2\nruntime_config:\n  execution_timeout: 0.2\nlogging:\n  level: ERROR\n";
   const project = await squadProject(
     { squad_engineer: byRound([tool("bash", { command: "sleep 30" }), writeAll(SMALL_FILES), submit()]) },
     { files: { "autogen_config.yaml": autogen, ...profileFile(["engineer"]) } },
   );
   const { stderr } = await project.squad();
   expect(stderr).toContain("runs with reasoning off, since a temperature is set");
+  expect(stderr).not.toContain("squad_engineer");
   expect(project.server.calls[1].body).toMatchObject({ temperature: 0.2 });
   expect(project.server.calls[1].lastResults.join()).toContain("timed out after 0.2 s");
 });

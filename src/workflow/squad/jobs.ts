@@ -1,9 +1,11 @@
 import type { FileChange } from "../evidence.ts";
 import type { Job, JobSpec, StepSpec } from "../job.ts";
+import { withPanelJobs } from "../review-stage.ts";
 import type { Memory, Purpose } from "./memory.ts";
 import { faultsOf, mayFinish, unallowedChanges } from "./obstacles.ts";
 import { type Member, type Profile, SQUAD_STEPS, type Tuning } from "./profile.ts";
 import { nextTurn } from "./rounds.ts";
+import { securityJob } from "./security.ts";
 import type { Squad } from "./state.ts";
 
 /** What a squad's turn is told, beside the parts of a brief that every step has. */
@@ -37,6 +39,8 @@ export function squadJobs(squad: Squad): Job[] {
     return [{ id: `${id}/${name}/${lane.history.length}`, lane: name, spec: turnSpec(squad, turn) }];
   }
   if (!mayFinish(squad)) return [];
+  const security = securityJob(squad);
+  if (security) return withPanelJobs(lane, { id: `${id}/security/${lane.turn}`, lane: "security", spec: security });
   const gates = checked.run.results.filter(({ status }) => status === "passed").map(({ command }) => command);
   return job({ type: "commit", tree, parent: target.base, message: squad.message || squad.title, todo: 1, gates });
 }

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { randomFrom } from "../../../test/support/random.ts";
 import { jobsOf, reduce, standingOf } from "../machines.ts";
+import { NO_MEMORY } from "../review-findings.ts";
 import { requirementsOf } from "./memory.ts";
 import { QUALITY_GATES } from "./profile.ts";
 import { turnSchema } from "./results.ts";
@@ -90,6 +91,17 @@ function simulate(start, seed, { owner = false, trouble }) {
         world.gates = { run: run(spec.place.tree), guarded };
         return { type: "gates", ...world.gates, changes, byProducts: [], unresolved: [] };
       }
+      case "panel": {
+        const calls = [{ lens: "security", slice: 0, files: [], marks: [], rechecks: [] }];
+        return { type: "panel", plan: { files: [], calls, checked: [], memory: NO_MEMORY, notes: [] } };
+      }
+      case "lens": {
+        const outcome = bad() ? "revise" : "advance";
+        world.passed[outcome === "advance" ? "add" : "delete"]("panel");
+        return { type: "lens", report: { summary: "Looked.", outcome }, remarks: [] };
+      }
+      case "arbiter":
+        return { type: "arbiter", report: { summary: "Judged.", outcome: "advance" }, rulings: [] };
       case "commit":
         commits.push({ ...structuredClone(world), committed: spec.tree });
         return { type: "commit", commit: "commit-1" };
@@ -151,7 +163,10 @@ test("only a tree that is green, guarded and passed by everyone since it last ch
     fc.property(squads, fc.integer(), troubles, (start, seed, trouble) => {
       const { work, ran, commits } = simulate(start, seed, { owner: true, trouble });
       const { members, qualityGates } = start.profile;
-      const judges = members.map(({ name }) => name);
+      const judges = [
+        ...members.map(({ name }) => name),
+        ...(qualityGates.includes("security_review") ? ["panel"] : []),
+      ];
       expect(commits.length).toBeLessThanOrEqual(1);
       for (const { committed, tree, gates, passed, allowed } of commits) {
         expect(gates.run).toMatchObject({ tree: committed, passed: true });

@@ -1,32 +1,28 @@
-import { expectResult, type JobResult, type JobSpec } from "../job.ts";
+import { expectResult, type Job, type JobResult, type JobSpec } from "../job.ts";
 import { caveats } from "../pipeline.ts";
+import { afterPanelStage, isPanelJob } from "../review-stage.ts";
 import { applyToSolo, soloStanding, takeBaseline } from "../solo.ts";
 import { newTodo, type Todo } from "../todo.ts";
-import { CANCELLED, type Machine, stoppedBy, type WorkEvent } from "../work.ts";
+import { CANCELLED, type JobEvent, type Machine, stoppedBy, type WorkEvent } from "../work.ts";
 import { squadJobs } from "./jobs.ts";
 import { requirementsOf } from "./memory.ts";
 import { faultsOf, mayFinish, objectors } from "./obstacles.ts";
 import { afterGates, afterTurn, planTurns, withdrawAgreement } from "./rounds.ts";
+import { afterSecurityReview } from "./security.ts";
 import type { Squad, SquadEvent } from "./state.ts";
 
 export const squadMachine: Machine<Squad, SquadEvent> = {
   cap: "sprint",
 
   apply(squad, event) {
-    const [job] = squadJobs(squad);
-    const ours = "job" in event && event.job === job?.id;
-    if (ours && job.spec.type === "deliver") {
-      if (event.type === "job_failed") squad.lane.blocked = event.failure;
-      else afterJob(squad, job.spec, event.result);
-      return;
-    }
-    if (squad.halted === "cancelled") return;
-    if (event.type === "retune") retune(squad, event);
+    if (event.type === "job_done" || event.type === "job_failed") {
+      const job = squadJobs(squad).find(({ id }) => id === event.job);
+      if (job) afterEnding(squad, job, event);
+    } else if (squad.halted === "cancelled") return;
+    else if (event.type === "retune") retune(squad, event);
     else {
       if (event.type === "resume") beforeResume(squad, event);
-      if (ours && event.type === "job_failed" && event.tree) squad.draft = event.tree;
-      const result = applyToSolo(squad, event, job ? [job] : []);
-      if (job && result) afterJob(squad, job.spec, result);
+      applyToSolo(squad, event, []);
     }
     planTurns(squad);
   },
@@ -45,6 +41,19 @@ export const squadMachine: Machine<Squad, SquadEvent> = {
 
 export function isOutOfRounds(squad: Squad): boolean {
   return squad.checked !== undefined && squad.queue.length === 0 && !squad.commit && !mayFinish(squad);
+}
+
+function afterEnding(squad: Squad, job: Job, event: JobEvent): void {
+  if (isPanelJob(job)) {
+    const verdict = afterPanelStage(squad.lane, job, event);
+    if (verdict) afterSecurityReview(squad, verdict);
+  } else if (event.type === "job_failed") {
+    squad.lane.blocked = event.failure;
+    squad.draft = event.tree ?? squad.draft;
+  } else {
+    squad.lane.turn++;
+    afterJob(squad, job.spec, event.result);
+  }
 }
 
 function afterJob(squad: Squad, spec: JobSpec, result: JobResult): void {

@@ -3,6 +3,7 @@ import type { JobResult } from "../job.ts";
 import { newLane } from "../lane.ts";
 import { branchFor, titleOf } from "../request.ts";
 import type { Evidence } from "../results.ts";
+import type { PanelLane } from "../review-stage.ts";
 import type { Survey } from "../solo.ts";
 import type { Target, Terms } from "../work.ts";
 import { type Memory, newMemory, type Purpose } from "./memory.ts";
@@ -21,6 +22,7 @@ interface Project {
 
 export interface Squad extends Survey, Project {
   kind: "squad";
+  lane: PanelLane;
   /** 0 until the first round starts. */
   round: number;
   /** The turns that are left in this round. */
