@@ -115,12 +115,17 @@ export function isCutOff({ runtime, scheduler }: Team, id: string): boolean {
 
 /** The owner's newest commit, for work that has built nothing on the old one, unless they have gone to another branch. */
 async function newTargetOf({ runtime }: Team, work: Work, env: Env): Promise<Target | undefined> {
-  if (work.kind !== "goal" && work.kind !== "request" && work.kind !== "sprint") return undefined;
-  if (work.kind === "goal" ? !work.lane.blocked || openSprintOf(work) : !startsAfresh(work)) return undefined;
+  if (!hasBuiltNothing(work)) return undefined;
   const { head, branch } = await inspectCheckout(work.target.repository, env);
   if (branch !== work.target.baseBranch) return work.target;
   const target = { ...work.target, base: head };
-  return work.kind === "request" ? target : withEarlierSprints(runtime.store, target);
+  return work.kind === "goal" || work.kind === "sprint" ? withEarlierSprints(runtime.store, target) : target;
+}
+
+function hasBuiltNothing(work: Work): boolean {
+  if (work.kind === "goal") return work.lane.blocked !== undefined && !openSprintOf(work);
+  if (work.kind === "squad") return work.lane.blocked !== undefined && !work.baseline;
+  return "board" in work && startsAfresh(work);
 }
 
 export async function haltWork({ runtime, scheduler }: Team, { type, ...which }: CommandOf<"cancel" | "interrupt">) {
