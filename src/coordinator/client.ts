@@ -7,7 +7,7 @@ import { TightshipError, UsageError } from "../errors.ts";
 import type { Command, Receipt } from "./commands.ts";
 import type { Host, HostOptions } from "./host.ts";
 import type { Update } from "./updates.ts";
-import { dial, type Hello, type HostMessage, writeLine } from "./wire.ts";
+import { dial, type Hello, type HostMessage, writeCommand } from "./wire.ts";
 
 /** How long another process may hold the lock without answering, as it does while it starts or stops. */
 const PATIENCE_MS = 60_000;
@@ -83,7 +83,7 @@ export async function connectToTeam(
         );
       }
       const id = ++sent;
-      writeLine(socket, { id, command, env });
+      writeCommand(socket, { id, command, env });
       const answer = await next((message) => {
         if (!("id" in message) || message.id !== id) return undefined;
         if (message.type === "error")

@@ -1,14 +1,18 @@
 import { readFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import type { Env } from "../config/env.ts";
 import type { Workspace } from "../config/workspace.ts";
+import { UsageError } from "../errors.ts";
+import { splitLines } from "../sandbox/lines.ts";
 import type { Command, Receipt } from "./commands.ts";
 import type { Daemon } from "./handlers.ts";
 import type { Update } from "./updates.ts";
 
 /** The local API: one JSON value a line, over a Unix socket that only the owner can reach. */
+
+/** Room for the largest diff that a review takes. */
+const MAX_LINE_BYTES = 80 << 20;
 
 export interface Hello {
   type: "hello";
@@ -42,18 +46,27 @@ export function writeLine(socket: Socket, message: ClientMessage | HostMessage):
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
 }
 
-/** A line that is not JSON ends the connection: it was cut off, or is not from Tightship. */
+/** The writer would only hang up on a line that is too long, so the sender says why. */
+export function writeCommand(socket: Socket, message: CommandMessage): void {
+  if (Buffer.byteLength(JSON.stringify(message)) > MAX_LINE_BYTES)
+    throw new UsageError(`The command is over ${MAX_LINE_BYTES >> 20} MiB. Send fewer attachments, or a smaller diff.`);
+  writeLine(socket, message);
+}
+
+/** A line that is too long or is no JSON object ends the connection: it is not from Tightship. */
 export function readLines<Message>(socket: Socket, onMessage: (message: Message) => void): void {
-  const lines = createInterface({ input: socket }).on("error", () => socket.destroy());
-  lines.on("line", (line) => {
+  const hangUp = () => void socket.destroy();
+  const onLine = (line: string) => {
     let message: Message;
     try {
       message = JSON.parse(line);
     } catch {
-      return void socket.destroy();
+      return hangUp();
     }
-    onMessage(message);
-  });
+    if (typeof message === "object" && message !== null) onMessage(message);
+    else hangUp();
+  };
+  socket.on("data", splitLines(onLine, { maxBytes: MAX_LINE_BYTES, onTooLong: hangUp }).add);
 }
 
 /** Undefined if no writer is alive. A writer that has said hello stays until the connection ends, or it is stopped. */

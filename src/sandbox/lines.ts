@@ -1,17 +1,23 @@
 const MAX_LINE_BYTES = 32 * 1024 * 1024;
 const NEWLINE = 10;
 
-/** Splits bytes into lines. Unlike `node:readline` it holds no endless line: one past 32 MiB is skipped. */
-export function splitLines(onLine: (line: string) => void): { add(chunk: Buffer): void; end(): void } {
+/** Splits bytes into lines. Unlike `node:readline` it holds no endless line: one past `maxBytes` is skipped. */
+export function splitLines(
+  onLine: (line: string) => void,
+  { maxBytes = MAX_LINE_BYTES, onTooLong }: { maxBytes?: number; onTooLong?(): void } = {},
+): { add(chunk: Buffer): void; end(): void } {
   let parts: Buffer[] = [];
   let size = 0;
   const hold = (part: Buffer) => {
     size += part.length;
-    if (size > MAX_LINE_BYTES) parts = [];
-    else parts.push(part);
+    if (size <= maxBytes) parts.push(part);
+    else {
+      parts = [];
+      onTooLong?.();
+    }
   };
   const emit = () => {
-    const line = size > MAX_LINE_BYTES ? undefined : Buffer.concat(parts).toString().replace(/\r$/, "");
+    const line = size > maxBytes ? undefined : Buffer.concat(parts).toString().replace(/\r$/, "");
     parts = [];
     size = 0;
     if (line !== undefined) onLine(line);
