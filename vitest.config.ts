@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** Suites that need more than Node, git and a compiler. Their files are named `*.SUITE.test.ts`. */
-const suites = ["sandbox", "agents", "cluster", "browser", "terminal"];
+const suites = ["sandbox", "agents", "cluster", "browser", "terminal", "chaos"];
 
 export default defineConfig({
   plugins: [
