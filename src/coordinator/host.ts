@@ -1,5 +1,6 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -78,7 +79,7 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
     });
     readLines<ClientMessage>(socket, async (message) => {
       if ("only_watch" in message) watchers.add(socket);
-      else if (options.yields && message.command.type === "shut_down") stopping.abort();
+      else if (options.yields && message.command?.type === "shut_down") stopping.abort();
       else {
         commands++;
         await answer(coordinator, socket, message);
@@ -106,9 +107,11 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
   });
   try {
     removeSocket(workspace);
-    const path = join(mkdtempSync(join(tmpdir(), SOCKET_FOLDER)), "s");
-    await once(server.listen(path), "listening");
+    const path = join(tmpdir(), SOCKET_FOLDER + randomBytes(6).toString("hex"), "s");
+    // Noted before it is made, so that the next writer can remove it whenever this one dies.
     writeFileSync(addressFile(workspace), path);
+    mkdirSync(dirname(path), { mode: 0o700 });
+    await once(server.listen(path), "listening");
   } catch (error) {
     onFault(error);
     await done;

@@ -1,5 +1,5 @@
 import type { Env } from "../config/env.ts";
-import { git } from "./git.ts";
+import { git, tryGit } from "./git.ts";
 
 /** Makes `folder` a repository on `main`, whose first commit holds these of its files. */
 export async function createRepository(options: {
@@ -12,5 +12,7 @@ export async function createRepository(options: {
   const inFolder = { cwd: folder, env, config: { "user.name": "Tightship", "user.email": "tightship@localhost" } };
   await git(["init", "--quiet", "--initial-branch=main"], inFolder);
   await git(["update-index", "--add", "--", ...paths], inFolder);
-  await git(["commit", "--quiet", "--allow-empty", "--message", message], inFolder);
+  // A start that was cut off may have made the commit already.
+  if ((await tryGit(["diff-index", "--cached", "--quiet", "HEAD", "--"], inFolder)).exitCode === 0) return;
+  await git(["commit", "--quiet", "--message", message], inFolder);
 }

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Env } from "../config/env.ts";
-import { hasCode } from "../errors.ts";
 import { JobError } from "../workflow/failure.ts";
 import { asUser, readConfig } from "./checkout.ts";
-import { remove, writeWhole } from "./disk.ts";
+import { namesIn, remove, writeWhole } from "./disk.ts";
 import { fetchArgs, type GitOptions, git, gitFailure, tryGit } from "./git.ts";
 import { inTurn } from "./in-turn.ts";
 import { safeName } from "./paths.ts";
@@ -32,21 +31,26 @@ export function inStore(store: ObjectStore, options: Partial<GitOptions> = {}): 
 export function ensureStore(store: ObjectStore): Promise<void> {
   const { dir, repository, stateDir, env } = store;
   const isWhole = () => ["HEAD", "objects", "refs", "info/attributes"].every((name) => existsSync(join(dir, name)));
-  return inTurn(`create ${dir}`, async () => {
-    if (existsSync(dir)) {
-      if (isWhole()) return;
-      await remove(dir);
-    }
+  const create = async () => {
     await mkdir(stateDir, { recursive: true, mode: 0o700 });
     const format = (await git(["rev-parse", "--show-object-format"], asUser(repository, env))).trim();
     const draft = await mkdtemp(`${dir}-`);
     const variables = { GIT_DEFAULT_REF_FORMAT: "files" };
     await git(["init", "--bare", "--template=", `--object-format=${format}`], { cwd: draft, env, variables });
     await writeWhole(join(draft, "info/attributes"), verbatim);
-    await rename(draft, dir).catch(async (error) => {
-      await remove(draft);
-      if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
-    });
+    await rename(draft, dir);
+  };
+  return inTurn(`create ${dir}`, async () => {
+    try {
+      if (!existsSync(dir)) await create();
+      else if (!isWhole()) await remove(dir).then(create);
+    } catch (error) {
+      // Another process may have got there first.
+      if (!isWhole()) throw error;
+    }
+    // The drafts of a process that lost that race, or was killed.
+    const drafts = (await namesIn(stateDir)).filter((name) => name.startsWith(`${basename(dir)}-`));
+    await Promise.allSettled(drafts.map((name) => remove(join(stateDir, name))));
   });
 }
 
