@@ -17,7 +17,7 @@ test.each([1, 8])("a sprint goes from a DM, through a confirmed plan, to its rep
   const plan = await discord.shows(/Plan: Take notes/);
   expect(plan.content).toContain("**5. Write note 5** (low risk)\n- It greets the world");
   expect(project.steps()).toEqual(["research_initial", "planner_draft"]);
-  expect(JSON.stringify(project.server.calls.at(-1))).toContain("Keep each note short.");
+  expect(project.server.calls.at(-1).text).toContain("Keep each note short.");
   const [{ id }] = project.query("SELECT id FROM work");
   expect(readFileSync(join(project.root, "shared_workspace/sprints", id, "attachments/notes.md"), "utf8")).toMatch(
     /short/,
@@ -44,5 +44,5 @@ test.each([1, 8])("a sprint goes from a DM, through a confirmed plan, to its rep
   const kept = ["tightship.db", "logs/daemon.log"].map((name) =>
     readFileSync(join(project.root, ".teams_runtime", name), "latin1"),
   );
-  expect([stdout, ...kept, JSON.stringify(project.server.calls)].join()).not.toContain(".for-tests");
+  expect([stdout, ...kept, ...project.server.calls.map(({ text }) => text)].join()).not.toContain(".for-tests");
 });

@@ -4,13 +4,12 @@ import { pullRequestOf } from "../../store/pull-requests.ts";
 import { listWork, requireWork } from "../../store/work.ts";
 import { viewWork } from "../../ui/work-view.ts";
 import { openSprintOf } from "../../workflow/goal.ts";
-import type { Lane } from "../../workflow/lane.ts";
 import { standingOf, type Work } from "../../workflow/machines.ts";
 import { isClosed } from "../../workflow/sprint.ts";
-import { STEP_ROLES, type StepName } from "../../workflow/vocabulary.ts";
 import { advice } from "./markup.ts";
 import { memoryOf, type Place, type Seat } from "./memory.ts";
 import type { Post, Send } from "./post.ts";
+import { questionsOf, takesAdvice } from "./questions.ts";
 
 interface Announcer {
   team: Commander;
@@ -44,35 +43,46 @@ function announce(announcer: Announcer, change: Change): void {
   const { before, work, standing, event } = change;
   const seat = seats.get(work.id) ?? (before ? undefined : findSeat(announcer, work));
   if (!seat || event.type === "supersede") return;
-  const earlier = before && standingOf(before);
-  const moved = JSON.stringify(earlier) !== JSON.stringify(standing);
-  const [asking] = standing.status === "running" ? questionsOf(work).filter((lane) => !wasAsked(lane, before)) : [];
-  if (!moved && !asking) return;
+  // A goal that waits because its sprint does has been spoken for.
+  const spokenFor = work.kind === "goal" && openSprintOf(work) !== undefined;
+  if (!spokenFor) askQuestions(send, change, seat);
+  if (JSON.stringify(before && standingOf(before)) === JSON.stringify(standing)) return;
 
   const stamp = seat.stamp + 1;
   const name = `stop/${work.id}/${stamp}`;
   const { place } = seat;
-  if (seat.prompt)
-    send("progress", `retire/${name}`, { name: seat.prompt, place, subject: { type: "no_buttons" }, editOnly: true });
-  // A goal that waits because its sprint does has been spoken for.
-  const speaks = asking || (standing.status !== "running" && !(work.kind === "goal" && openSprintOf(work)));
+  const closed = work.kind === "sprint" && isClosed(work);
+  const speaks = standing.status !== "running" && !spokenFor && (closed || standing.cause !== "question");
+  if (seat.prompt) retire(send, seat, seat.prompt);
   seats.set(work.id, { ...seat, stamp, prompt: speaks ? name : undefined });
   send(before ? "progress" : "replies", `card/${name}`, cardPost(work.id, seat, Boolean(before)));
   tellItems(announcer, change, seat);
   if (!speaks) return;
 
   const view = viewWork(store, requireWork(store, work.id), [work.id]);
-  const question = asking && {
-    cause: "question" as const,
-    reason: `Todo ${asking.number}: ${asking.blocked?.message}`,
-  };
-  const from = (asking ?? questionsOf(work)[0])?.history.at(-1)?.from;
-  const role = STEP_ROLES[from as StepName];
-  const subject = { type: "stop", work: { ...view, ...question }, stamp, role, cap: higherCap(change) } as const;
+  const subject = { type: "stop", work: view, stamp, cap: higherCap(change), advisable: takesAdvice(work) } as const;
   send("replies", name, { name, place, subject, under: seat.card, ping: event.type !== "cancel" });
   const channel = announcer.reportChannel;
-  if (view.sprint?.closed && channel && channel !== place.channel)
+  if (closed && channel && channel !== place.channel)
     send("relay", `report/${name}`, { name: `report/${name}`, place: { channel, guild: true }, subject });
+}
+
+/** Each question is asked once, as soon as it arises, and loses its buttons once it no longer stands. */
+function askQuestions(send: Send, { before, work }: Change, seat: Seat): void {
+  const byName = (of: Work | undefined) =>
+    new Map(questionsOf(of).map((question) => [`question/${work.id}/${question.todo}/${question.turn}`, question]));
+  const [earlier, now] = [byName(before), byName(work)];
+  for (const name of earlier.keys()) if (!now.has(name)) retire(send, seat, name);
+  for (const [name, question] of now) {
+    const several = "board" in work && work.board.todos.length > 1;
+    const subject = { type: "question", work: work.id, question, several } as const;
+    if (!earlier.has(name)) send("replies", name, { name, place: seat.place, subject, under: seat.card, ping: true });
+  }
+}
+
+/** In the lane that sent the message, so that it comes after it. */
+function retire(send: Send, { place }: Seat, name: string): void {
+  send("replies", `retire/${name}`, { name, place, subject: { type: "no_buttons" }, editOnly: true });
 }
 
 export function cardPost(id: string, seat: Seat, editOnly: boolean): Post {
@@ -113,16 +123,6 @@ function tellItems({ team, send }: Announcer, { work }: Change, host: Seat): voi
     if (isClosed(work) && (seat.place.user !== host.place.user || seat.place.channel !== host.place.channel))
       send("replies", key, { ...cardPost(id, seat, false), name: key, under: seat.card, ping: true });
   }
-}
-
-function questionsOf(work: Work): (Lane & { number?: number })[] {
-  const lanes = "board" in work ? [work.planning, ...work.board.todos] : "lane" in work ? [work.lane] : [];
-  return lanes.filter((lane) => lane.blocked?.cause === "question");
-}
-
-/** Only a todo can ask while the rest of the work goes on. */
-function wasAsked({ number }: { number?: number }, before: Work | undefined): boolean {
-  return number === undefined || (before !== undefined && questionsOf(before).some((lane) => lane.number === number));
 }
 
 /** Twice the cap that stopped it. The day's cap and the token bound are in the config, where no button reaches. */

@@ -7,7 +7,7 @@ import { findWork } from "../../store/work.ts";
 import { fingerprintOf } from "../../workflow/backlog-item.ts";
 import { isFinal } from "../../workflow/work.ts";
 import { issueTask } from "../github/issue-task.ts";
-import type { Desk } from "./act.ts";
+import type { Desk } from "./desk.ts";
 import type { Entry } from "./memory.ts";
 import type { Ask } from "./order.ts";
 

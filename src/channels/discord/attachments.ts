@@ -1,6 +1,6 @@
 import { MAX_ATTACHMENT_BYTES } from "../../config/attachments.ts";
 import { messageOf, UsageError } from "../../errors.ts";
-import type { Desk } from "./act.ts";
+import type { Desk } from "./desk.ts";
 import type { Entry } from "./memory.ts";
 
 const TIMEOUT_MS = 60_000;

@@ -16,19 +16,20 @@ const STYLES = {
 export const cancelButton = (work: string): Button => ({ action: "offer_cancel", label: "Cancel", work });
 
 export function buttonRows(buttons: readonly Button[]): APIActionRowComponent<APIButtonComponentWithCustomId>[] {
-  const components = buttons.map(({ action, label, work, stamp = "", cap = "" }) => ({
+  const components = buttons.map(({ action, label, work, stamp = "", cap = "", todo = "" }) => ({
     type: 2,
     style: STYLES[action],
     label,
-    custom_id: [action, work, stamp, cap].join(":"),
+    custom_id: [action, work, stamp, cap, todo].join(":"),
   }));
   return components.length > 0 ? [{ type: 1, components }] : [];
 }
 
 /** `answer` is what was typed into the form that the button opened. Without it, such a button has no order yet. */
 export function readButton(customId: string, answer?: string) {
-  const [action = "", work = "", stamp, cap] = customId.split(":");
-  const reply = answer === undefined ? undefined : run({ type: "resume", id: work, answer });
+  const [action = "", work = "", stamp, cap, todo] = customId.split(":");
+  const reply =
+    answer === undefined ? undefined : run({ type: "resume", id: work, answer, todo: Number(todo) || undefined });
   const orders: Record<Button["action"], Order | undefined> = {
     confirm: run({ type: "sprint_confirm", id: work }),
     changes: reply,
@@ -39,6 +40,6 @@ export function readButton(customId: string, answer?: string) {
     cancel: run({ type: "cancel", id: work }),
   };
   if (!Object.hasOwn(orders, action)) return undefined;
-  const pressed = stamp ? { work, stamp: Number(stamp) } : undefined;
+  const pressed = stamp ? { work, stamp: Number(stamp), todo: todo ? Number(todo) : undefined } : undefined;
   return { action, order: orders[action as Button["action"]], pressed };
 }

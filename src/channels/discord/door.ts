@@ -1,7 +1,7 @@
 import type { Commander } from "../../coordinator/coordinator.ts";
 import type { Visitor } from "./access.ts";
-import type { Desk } from "./act.ts";
 import type { Bot, Bots } from "./bots.ts";
+import type { Desk } from "./desk.ts";
 import type { Inbox } from "./inbox.ts";
 
 /** What turns Discord's events into entries of the inbox works with. */

@@ -1,7 +1,7 @@
 /** Lines of `key: value`, as people type them on phones and paste them from notes. */
 
 const BULLET = /^\s*(?:[-*•–]|\d+[.)])\s+/;
-const FIELD = /^\s*[*_`]*([a-z]+(?:[ _-][a-z]+)?)[*_`]*\s*[:：](?:[*_`]+(?=\s))?\s*(.*)$/is;
+const FIELD = /^\s*[*_`]*([a-z]+(?:[ _-][a-z]+)?)[*_`]*\s*[:：](?:[*_`]+(?=\s|$))?\s*(.*)$/is;
 
 export interface Fields {
   /** A list's items, or the one value of any other key. A key that was given twice has two. */

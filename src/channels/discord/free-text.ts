@@ -5,9 +5,10 @@ import type { Store } from "../../store/database.ts";
 import { findWork, listWork, loadWork } from "../../store/work.ts";
 import { oneLine } from "../../ui/text.ts";
 import type { Reading } from "../../workflow/parser.ts";
-import type { Desk } from "./act.ts";
+import type { Desk } from "./desk.ts";
 import type { Entry } from "./memory.ts";
 import { ask, look, type Order, run, unclear } from "./order.ts";
+import { questionsOf } from "./questions.ts";
 
 const OFFERED = 6;
 /** Enough to tell what kind of message it is. The work gets all of it. */
@@ -41,8 +42,8 @@ export async function readFreeText(desk: Desk, entry: Entry, text: string): Prom
 async function startParse({ team, memory }: Desk, entry: Entry, text: string): Promise<NonNullable<Entry["parse"]>> {
   const open = listWork(team.runtime.store, { statuses: ["running", "blocked", "failed"], limit: OFFERED });
   const listed = open.map(({ id, kind, title, cause, reason, status }) => {
-    const waits = cause === "question" || cause === "confirmation";
-    return `${id}, a ${kind}, "${oneLine(title, 80)}": ${waits ? `waiting. ${oneLine(reason, 300)}` : status}`;
+    const asked = cause === "confirmation" ? reason : questionsOf(loadWork(team.runtime.store, id))[0]?.text;
+    return `${id}, a ${kind}, "${oneLine(title, 80)}": ${asked ? `waiting. ${oneLine(asked, 300)}` : status}`;
   });
   const task = paragraphs(
     section("Unfinished work", bullets(listed)),
@@ -58,14 +59,16 @@ async function startParse({ team, memory }: Desk, entry: Entry, text: string): P
 /** Every text is the author's own, and what cannot be undone or starts a plan's spending is left to a button. */
 function orderOf(store: Store, text: string, { action, id, urgent }: Reading): Order {
   const work = findWork(store, id);
-  const which = unclear("I cannot tell which work you mean. Reply to one of its messages, or give its id.");
+  const which = unclear("I cannot tell what that is about. Send it as a reply to the message that you mean.");
   switch (action) {
     case "request":
       return ask(text, { urgent });
     case "question":
       return ask(text, { intent: "plan" });
     case "reply":
-      return work ? run({ type: "resume", id, answer: text }) : which;
+      return work && questionsOf(loadWork(store, work.id)).length < 2
+        ? run({ type: "resume", id, answer: text })
+        : which;
     case "status":
       return id ? look("work", id) : look("team");
     case "backlog":

@@ -1,6 +1,7 @@
 import { SnowflakeUtil } from "discord.js";
 import type { Commander } from "../../coordinator/coordinator.ts";
-import { act, type Desk, receiptOf, say } from "./act.ts";
+import { act } from "./act.ts";
+import { type Desk, receiptOf, say } from "./desk.ts";
 import type { Entry } from "./memory.ts";
 
 /** From one person, counted by when each was sent, so that catching up after downtime is not held against them. */

@@ -10,9 +10,10 @@ import {
   Routes,
   TextInputStyle,
 } from "discord.js";
-import { cancelOffer, receiptOf } from "./act.ts";
+import { cancelOffer } from "./act.ts";
 import type { Bot } from "./bots.ts";
 import { buttonRows, readButton } from "./buttons.ts";
+import { receiptOf } from "./desk.ts";
 import type { Door } from "./door.ts";
 import { RECEIPT } from "./inbox.ts";
 import type { Entry } from "./memory.ts";
@@ -77,7 +78,7 @@ function form(customId: string): APIInteractionResponse {
     type: InteractionResponseType.Modal,
     data: {
       custom_id: customId,
-      title: changes ? "Change the plan" : "Answer the question",
+      title: changes ? "Change the plan" : "Reply to the team",
       components: [{ type: ComponentType.Label, label: changes ? "What should change?" : "Your answer", component }],
     },
   };

@@ -43,7 +43,7 @@ export interface Entry {
   order: Order;
   files: { name: string; url: string; size: number }[];
   /** For a button: the work and the stamp that it was made for. */
-  pressed?: { work: string; stamp: number };
+  pressed?: { work: string; stamp: number; todo?: number };
   /** The work that reads its free text, and the ids that the parser may choose from. */
   parse?: { work: string; offered: string[] };
 }

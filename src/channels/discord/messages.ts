@@ -2,12 +2,12 @@ import { type APIMessage, MessageType } from "discord.js";
 import { findItem } from "../../store/backlog.ts";
 import type { Store } from "../../store/database.ts";
 import { findWork, loadWork } from "../../store/work.ts";
-import { isWaiting } from "../../workflow/machines.ts";
 import { isFinal } from "../../workflow/work.ts";
 import type { Bot } from "./bots.ts";
 import type { Door } from "./door.ts";
 import { type Order, type Topic, unclear } from "./order.ts";
 import { readMessage } from "./phrases.ts";
+import { questionsOf, takesAdvice } from "./questions.ts";
 
 export type Message = APIMessage & { guild_id?: string; member?: { roles: string[] } };
 
@@ -50,13 +50,18 @@ export async function hearMessage(door: Door, bot: Bot, message: Message): Promi
   door.inbox.accept({ id, place, order, files });
 }
 
-function topicOf(store: Store, id: string | undefined): (Topic & { open: boolean }) | undefined {
+function topicOf(store: Store, stored: string | undefined): (Topic & { open: boolean }) | undefined {
+  const [id, number] = stored?.split("#") ?? [];
   if (!id) return undefined;
-  const item = findItem(store, id);
-  if (item) return { id, open: item.status !== "done" && item.status !== "dropped" };
+  const status = findItem(store, id)?.status;
+  if (status)
+    return { id, open: !["done", "dropped"].includes(status), waitsFor: status === "blocked" ? "answer" : undefined };
   const row = findWork(store, id);
   if (!row || isFinal(row.status)) return { id, open: false };
-  const waitsFor =
-    row.cause === "confirmation" ? "confirmation" : isWaiting(loadWork(store, id)) ? "answer" : undefined;
-  return { id, open: true, waitsFor };
+  if (row.cause === "confirmation") return { id, open: true, waitsFor: "confirmation" };
+  const work = loadWork(store, id);
+  const questions = questionsOf(work).length;
+  const todo = Number(number) || undefined;
+  if (questions > 1 && !todo) return { id, open: true, waitsFor: "answers" };
+  return { id, todo, open: true, waitsFor: questions > 0 || takesAdvice(work) ? "answer" : undefined };
 }

@@ -36,7 +36,9 @@ export type Order =
 /** The work whose thread a message is in, or whose message it replies to. */
 export interface Topic {
   id: string;
-  waitsFor?: "answer" | "confirmation";
+  /** The todo whose question the message replies to. */
+  todo?: number;
+  waitsFor?: "answer" | "answers" | "confirmation";
 }
 
 export const run = (command: Command): Order => ({ type: "command", command });

@@ -25,7 +25,7 @@ const WHOLE: [pattern: string, read: Reader][] = [
   [either("restart|resume", "goal"), () => run({ type: "resume", kind: "goal" })],
   [either("cancel", "goal"), () => run({ type: "cancel", kind: "goal" })],
   [either("confirm|approve", "(?:plan|sprint)"), (_, topic) => confirm(topic)],
-  ["confirm", (_, topic) => (topic?.waitsFor === "answer" ? undefined : confirm(topic))],
+  ["confirm", (_, topic) => (topic?.waitsFor?.startsWith("answer") ? undefined : confirm(topic))],
   [
     "yes|y|ok|okay|go|go ahead|lgtm|looks good|approved?|confirmed|👍",
     (_, topic) => (topic?.waitsFor === "confirmation" ? confirm(topic) : undefined),
@@ -64,7 +64,7 @@ export function readMessage(typed: string, topic?: Topic): Order {
   const phrase = short
     .toLowerCase()
     .replace(/\s+/g, " ")
-    .replace(/`|^\/|(?<=\w) ?[.!?]+$/g, "");
+    .replaceAll("`", "").replace(/^\/|(?<=\w) ?[.!?]+$/g, "");
   for (const [pattern, read] of WHOLE_PATTERNS) {
     const match = pattern.exec(phrase);
     const order = match && read({ id: match[1] ?? match[2], cap: match[3] ? Number(match[3]) : undefined }, topic);
@@ -75,7 +75,10 @@ export function readMessage(typed: string, topic?: Topic): Order {
     const order = match && read(text.slice(match[0].length).replace(/^[\s:：.!]+/, ""), match[1] ?? "");
     if (order) return order;
   }
-  const answer = topic?.waitsFor && run({ type: "resume", id: topic.id, answer: text });
+  const answer =
+    topic?.waitsFor === "answers"
+      ? unclear("Several questions are open. Reply to the one that you mean, or press its Answer button.")
+      : topic?.waitsFor && run({ type: "resume", id: topic.id, todo: topic.todo, answer: text });
   return readEnvelope(text, topic) ?? answer ?? { type: "free_text", text };
 }
 

@@ -1,5 +1,6 @@
 import type { WorkView } from "../../ui/work-view.ts";
 import type { Place } from "./memory.ts";
+import type { Question } from "./questions.ts";
 
 export interface Button {
   action: "confirm" | "changes" | "answer" | "resume" | "cap" | "offer_cancel" | "cancel";
@@ -7,6 +8,8 @@ export interface Button {
   work: string;
   stamp?: number;
   cap?: number;
+  /** For the answer to a question: its todo, or 0. The stamp is then that question's turn. */
+  todo?: number;
 }
 
 /** A message as it will look. Its text is already escaped, and may be longer than one message holds. */
@@ -14,7 +17,7 @@ export interface Words {
   text: string;
   buttons?: Button[];
   file?: { name: string; text: string };
-  /** The work that a reply to it is about. */
+  /** The work that a reply to it is about, or `WORK#TODO`. */
   topic?: string;
   /** Its role's own bot says it, if there is one. */
   role?: string;
@@ -26,7 +29,8 @@ export interface Words {
 export type Subject =
   | { type: "words"; words: Words }
   | { type: "card"; id: string }
-  | { type: "stop"; work: WorkView; stamp: number; role?: string; cap?: number }
+  | { type: "stop"; work: WorkView; stamp: number; advisable: boolean; cap?: number }
+  | { type: "question"; work: string; question: Question; several: boolean }
   | { type: "hand_offs"; work: string; todo?: number | null }
   | { type: "envelope"; work: string; job: string; result: unknown }
   | { type: "no_buttons" };

@@ -10,7 +10,7 @@ import { cardOf } from "./card.ts";
 import { type Courier, deliver, removeButtons } from "./deliver.ts";
 import { LANES, type Post, type Send, type Subject, type Words } from "./post.ts";
 import { envelope, handOffs } from "./relay.ts";
-import { stopMessage } from "./stop-message.ts";
+import { questionMessage, stopMessage } from "./stop-message.ts";
 
 /** No try is made while the bot is offline, so this is only for a gateway that works beside an API that does not. */
 const LONGEST_DELAY_MS = 60_000;
@@ -31,6 +31,8 @@ export function openSender(team: Commander, courier: Courier) {
         return cardOf(team, subject.id, courier.memory.seats.get(subject.id)?.note);
       case "stop":
         return stopMessage(await maskView(subject));
+      case "question":
+        return questionMessage(await maskView(subject));
       case "hand_offs":
         return handOffs(store, subject);
       case "envelope":

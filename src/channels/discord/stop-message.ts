@@ -10,11 +10,9 @@ import { heading, todoLines } from "./card.ts";
 import { advice, codeBlock, label, lines, prose, roleLabel } from "./markup.ts";
 import type { Button, Subject, Words } from "./post.ts";
 
-type Stop = Omit<Extract<Subject, { type: "stop" }>, "type">;
-
 /** What is said when work ends, or waits for a person. */
-export function stopMessage(stop: Stop): Words {
-  const { work, stamp, role, cap } = stop;
+export function stopMessage(stop: Extract<Subject, { type: "stop" }>): Words {
+  const { work, stamp, cap, advisable } = stop;
   const button = (action: Button["action"], text: string) => ({ action, label: text, work: work.id, stamp, cap });
   const waiting = (text: string, ...buttons: Button[]) => ({
     text,
@@ -25,17 +23,27 @@ export function stopMessage(stop: Stop): Words {
     const buttons = [button("confirm", "Confirm plan"), button("changes", "Ask for changes")];
     return { ...waiting(planText(work, work.sprint), ...buttons), role: "planner" };
   }
-  if (work.cause === "question" && !work.sprint?.closed) {
-    const asks = `❓ **${role ? `${roleLabel(role)} asks` : "A question"}** about \`${work.id}\``;
-    const text = lines(asks, prose(work.reason), "-# Reply to this message, or press Answer.");
-    return { ...waiting(text, button("answer", "Answer")), role };
-  }
   if (work.status === "completed" || work.status === "cancelled" || work.sprint?.closed) return outcome(work);
   const text = lines(heading(work), work.document && documentText(work), advice(work.reason));
   return waiting(
     work.kind === "action" ? text : `${text}\n-# ${formatSpend(work.spend)} spent. The work so far is kept.`,
     cap === undefined ? button("resume", "Resume") : button("cap", `Raise cap to ${formatUsd(cap)}`),
+    ...(advisable ? [button("answer", "Give advice")] : []),
   );
+}
+
+export function questionMessage({ work, question, several }: Extract<Subject, { type: "question" }>): Words {
+  const { todo = 0, turn, role, text } = question;
+  return {
+    text: lines(
+      `❓ **${role ? `${roleLabel(role)} asks` : "A question"}** about \`${work}\`${several && todo ? `, todo ${todo}` : ""}`,
+      prose(text),
+      "-# Reply to this message, or press Answer.",
+    ),
+    buttons: [{ action: "answer", label: "Answer", work, stamp: turn, todo }, cancelButton(work)],
+    topic: todo ? `${work}#${todo}` : work,
+    role,
+  };
 }
 
 function planText(work: WorkView, sprint: NonNullable<WorkView["sprint"]>): string {
