@@ -5,7 +5,7 @@ import { openGateway } from "./discord-gateway.ts";
 import { restApi } from "./discord-rest.ts";
 import { newWorld, snowflake } from "./discord-world.ts";
 
-export const until = (find, timeout = Number(process.env.T ?? 60_000)) => vi.waitUntil(find, { timeout, interval: 10 });
+export const until = (find, timeout = 60_000) => vi.waitUntil(find, { timeout, interval: 10 });
 
 /**
  * A loopback Discord, and the people who use it. A channel takes 5 messages and 5 edits from a bot in `windowMs`.
@@ -40,7 +40,6 @@ export async function startDiscord({ windowMs = 5_000, ...options } = {}) {
   port = server.address().port;
   onTestFinished(() => {
     goDown();
-    if (process.env.SHOW) console.log(world.messages.map((m) => `--- ${m.channel_id.slice(-5)} ${m.id.slice(-5)} ${m.author.username} ${JSON.stringify(m.components.flatMap(r=>r.components.map(b=>b.label)))}\n${m.content}`).join("\n"));
     expect(state.violations).toEqual([]);
   });
 

@@ -5,8 +5,8 @@ import { openCoordinator } from "../../src/coordinator/coordinator.ts";
 import { submit } from "../../src/scripted/by-step.ts";
 import { MODEL } from "./cli.ts";
 import { startDiscord, until } from "./discord-server.ts";
-import { writeFiles } from "./git.ts";
-import { smallProject, todo, write } from "./small-project.ts";
+import { makeRepo, writeFiles } from "./git.ts";
+import { SMALL_FILES, smallProject, todo, write } from "./small-project.ts";
 
 const SPEAKERS = ["orchestrator", "research", "planner", "designer", "architect", "developer", "qa"];
 
@@ -23,11 +23,18 @@ export function sprintOf(count) {
 }
 
 /** A small project whose workspace is set up for a loopback Discord. Its daemon is yet to be started. */
-export async function discordProject(steps = {}, { config = {}, file = {}, env, ...options } = {}) {
+export async function discordProject(
+  steps = {},
+  { config = {}, file = {}, env, repo = makeRepo(SMALL_FILES), ...options } = {},
+) {
   const discord = await startDiscord(options);
   const settings = typeof config === "function" ? config(discord) : config;
   const base = { models: { mid: MODEL }, sandbox: { enabled: false } };
-  const project = await smallProject(steps, { env: { ...discord.env, ...env }, config: { ...base, ...settings } });
+  const project = await smallProject(steps, {
+    repo,
+    env: { ...discord.env, ...env },
+    config: { ...base, ...settings },
+  });
   const entry = (index) => ({ token_env: `BOT_${index}`, bot_id: discord.bots[index].user.id });
   const agents = Object.fromEntries(SPEAKERS.slice(0, discord.bots.length).map((role, index) => [role, entry(index)]));
   const internal_agents = discord.bots.length > SPEAKERS.length ? { sourcer: entry(SPEAKERS.length) } : {};

@@ -125,9 +125,12 @@ function tellItems({ team, send }: Announcer, { work }: Change, host: Seat): voi
   }
 }
 
-/** Twice the cap that stopped it. The day's cap and the token bound are in the config, where no button reaches. */
-function higherCap({ standing }: Change): number | undefined {
-  const reached =
-    standing.cause === "cap" && /the (?:request|sprint|review) cap of <?\$([\d.]*\d)/.exec(standing.reason);
-  return reached ? Math.max(Math.ceil(Number(reached[1]) * 200) / 100, 1) : undefined;
+/**
+ * Twice the cap that stopped it, or the one that the estimate calls for. The day's cap and the token bound are in the
+ * config, where no button reaches.
+ */
+function higherCap({ standing: { cause, reason } }: Change): number | undefined {
+  const [, reached] = /the (?:request|sprint|review) cap of <?\$([\d.]*\d)/.exec(reason) ?? [];
+  const [, needed = 0] = /--cap ([\d.]*\d)/.exec(reason) ?? [];
+  return cause === "cap" && reached ? Math.max(Math.ceil(Number(reached) * 200) / 100, Number(needed), 1) : undefined;
 }

@@ -80,7 +80,7 @@ export async function cardOf(team: Commander, id: string, note?: string): Promis
   return {
     text: lines(
       heading(work),
-      running ? jobs.slice(0, 3).map(doing).join(", ") : label(work.reason, 200),
+      running ? jobs.slice(0, 3).map(doing).join(", ") : label(work.reason.split("\n", 1).join(), 200),
       ...(several ? todoLines(work) : []),
       facts.filter(Boolean).join(" · "),
       running && note && `-# ${label(note, 200)}`,

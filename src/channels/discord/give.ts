@@ -14,7 +14,7 @@ const DONE: Partial<Record<Command["type"], string>> = {
   interrupt: "Stopped",
   sprint_confirm: "Confirmed. The team is on it",
   sprint_stop: "Wrapping up",
-  sprint_require: "Added to the sprint. The planner takes it up at the next checkpoint",
+  sprint_require: "The planner takes it up at the next checkpoint of the sprint",
 };
 
 /**

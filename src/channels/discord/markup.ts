@@ -1,5 +1,6 @@
 import { inert, inline } from "../../ui/markdown-text.ts";
 import { oneLine, plain } from "../../ui/text.ts";
+import { readMessage } from "./phrases.ts";
 import { FENCE } from "./split.ts";
 
 /** Text from users and models, as Discord is to show it. */
@@ -35,8 +36,13 @@ const spanOrText = (piece: string, index: number) => (index % 2 === 1 ? piece : 
 
 /** The coordinator names its next step as a terminal's command. Most are phrases here, without the program's name. */
 export function advice(text: string): string {
-  const phrase = /`?tightship ((?:sprint|goal|backlog|list|resume|cancel|show)\b[^`\n]*)`?/g;
-  return prose(text.replace(phrase, "`$1`").replace(/--milestone "TEXT"|"TEXT"/g, "TEXT"));
+  return prose(
+    text.replace(/`tightship ([^`\n]+)`|\btightship ([a-z][^`\n]*?)(?=\.?$)/gm, (_all, quoted, last) => {
+      const command: string = quoted ?? last;
+      const phrase = command.replace(/--milestone |"/g, "");
+      return `\`${readMessage(phrase).type === "free_text" ? `tightship ${command}` : phrase}\``;
+    }),
+  );
 }
 
 export function roleLabel(role: string): string {

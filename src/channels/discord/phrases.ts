@@ -1,12 +1,15 @@
+import type { RunOptions } from "../../workflow/run-options.ts";
+import { STANCES } from "../../workflow/vocabulary.ts";
 import { readEnvelope } from "./envelope.ts";
 import { readFields } from "./fields.ts";
 import { ask, look, type Order, run, type Topic, unclear } from "./order.ts";
 
 const ID = String.raw`(?:(?:request[ _-]?id|id) ?[:：=]? ?([\w-]+)|([a-z]-\w{6}|backlog-\d[\w-]*))`;
 const CAP = String.raw`(?: (?:--)?cap:? ?\$?(\d+(?:\.\d+)?))?`;
+const STANCE = `(?: (?:--)?stance:? ?(${STANCES.join("|")}))?`;
 const either = (verb: string, noun: string) => `(?:${verb}) (?:the )?${noun}|${noun} (?:${verb})`;
 
-type Reader = (match: { id?: string; cap?: number }, topic?: Topic) => Order | undefined;
+type Reader = (match: { id?: string; options: RunOptions }, topic?: Topic) => Order | undefined;
 
 /** Each is a whole message, so a sentence that only begins like one is free text. */
 const WHOLE: [pattern: string, read: Reader][] = [
@@ -36,7 +39,10 @@ const WHOLE: [pattern: string, read: Reader][] = [
     (_, topic) =>
       topic ? { type: "offer_cancel", id: topic.id } : unclear("Say which: `cancel ID` or `stop sprint`."),
   ],
-  [`resume(?: ${ID})?${CAP}`, ({ id, cap }, topic) => run({ type: "resume", id: id ?? topic?.id, options: { cap } })],
+  [
+    `resume(?: ${ID})?${CAP}${STANCE}`,
+    ({ id, options }, topic) => run({ type: "resume", id: id ?? topic?.id, options }),
+  ],
   [`(?:backlog )?approve ${ID}`, ({ id = "" }) => run({ type: "backlog_set", id, action: "approve" })],
   [`(?:backlog )?drop ${ID}`, ({ id = "" }) => run({ type: "backlog_set", id, action: "drop" })],
 ];
@@ -64,10 +70,13 @@ export function readMessage(typed: string, topic?: Topic): Order {
   const phrase = short
     .toLowerCase()
     .replace(/\s+/g, " ")
-    .replaceAll("`", "").replace(/^\/|(?<=\w) ?[.!?]+$/g, "");
+    .replaceAll("`", "")
+    .replace(/^\/|(?<=\w) ?[.!?]+$/g, "");
   for (const [pattern, read] of WHOLE_PATTERNS) {
     const match = pattern.exec(phrase);
-    const order = match && read({ id: match[1] ?? match[2], cap: match[3] ? Number(match[3]) : undefined }, topic);
+    const [, named, bare, cap, stance] = match ?? [];
+    const options = { cap: cap ? Number(cap) : undefined, stance: STANCES.find((one) => one === stance) };
+    const order = match && read({ id: named ?? bare, options }, topic);
     if (order) return order;
   }
   for (const [pattern, read] of OPENING) {

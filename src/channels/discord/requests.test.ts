@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { until } from "../../../test/support/discord-server.ts";
 import { discordTeam, sprintOf } from "../../../test/support/discord-team.ts";
+import { git, writeFiles } from "../../../test/support/git.ts";
 import { inTurn, todo } from "../../../test/support/small-project.ts";
 import { submit } from "../../scripted/by-step.ts";
 import { listWork } from "../../store/work.ts";
@@ -123,12 +124,10 @@ test("a plan is changed through its form, its old button is out of date, and a r
   const stale = await discord.press(owner, first, "Confirm", components);
   await until(() => /out of date/.test(stale.content));
   expect(project.steps()).not.toContain("developer_build");
-  expect((await discord.answerTo(discord.mention(owner, "scope: Also date them"))).content).toMatch(
-    /Added to the sprint/,
-  );
+  expect((await discord.answerTo(discord.mention(owner, "scope: Also date them"))).content).toMatch(/next checkpoint/);
   discord.say(owner, discord.channels.get(second.channel_id), "LGTM");
   await until(() =>
-    project.server.calls.some(({ step, text }) => step === "planner_draft" && text.includes("3. Also date them")),
+    project.server.calls.some(({ step, text }) => step.startsWith("planner") && text.includes("3. Also date them")),
   );
 });
 
@@ -163,10 +162,10 @@ test("a button raises the cap that stopped a request", async () => {
     cap: 0.001,
     file: ["spec.txt", "Be polite."],
   });
-  const stop = await discord.shows(/Stopped at the request cap/, { id: card.id });
+  const stop = await discord.shows(/over the request cap[\s\S]*`resume r-\w+ --stance frugal`/, { id: card.id });
   expect(project.server.calls).toEqual([]);
-  await discord.press(discord.owner, stop, "Raise cap to $1.00");
-  await until(() => /^✅[\s\S]* of \$1\.00/.test(card.content));
+  await discord.press(discord.owner, stop, "Raise cap to $1.");
+  await until(() => /^✅[\s\S]* of \$1\./.test(card.content));
   expect(project.server.calls[0].text).toContain("Be polite.");
 });
 
@@ -186,4 +185,21 @@ test("without the Message Content intent, a bare reply in a thread is told how t
   discord.mention(discord.owner, "do: Greet");
   const thread = discord.channels.get((await discord.shows(/Planner asks/)).channel_id);
   expect((await discord.answerTo(discord.say(discord.owner, thread, "That one"))).content).toMatch(/Mention me/);
+});
+
+test("a review of a range answers with its findings, and the whole as a file", async () => {
+  const findings = [
+    { path: "greet.js", quote: "greet(nobody);", severity: "high", message: "nobody is *not* defined." },
+  ];
+  const lenses = ["lens_correctness", "lens_security", "lens_coverage", "lens_description", "arbiter"];
+  const { discord, project } = await discordTeam(
+    Object.fromEntries(lenses.map((step) => [step, [submit({ findings })]])),
+  );
+  writeFiles(project.repo, { "greet.js": "greet(nobody);\n" });
+  git(project.repo, "add", "greet.js");
+  git(project.repo, "commit", "-m", "Greet");
+  const card = await discord.slash(discord.owner, "review", { target: "HEAD~1..HEAD" });
+  const { content, attachments } = await discord.shows(DONE, { id: card.id });
+  expect(content).toContain("- **high** greet.js:1: nobody is \\*not\\* defined.");
+  expect(attachments[0].text).toContain("greet(nobody)");
 });

@@ -2,6 +2,7 @@ import { paragraphs } from "../../context/markdown.ts";
 import { formatUsd } from "../../cost/caps.ts";
 import { formatSpend } from "../../cost/spend.ts";
 import { reportOf } from "../../ui/report.ts";
+import { isReview } from "../../ui/review-view.ts";
 import { estimateText } from "../../ui/sprint-text.ts";
 import { plural } from "../../ui/text.ts";
 import type { WorkView } from "../../ui/work-view.ts";
@@ -9,6 +10,7 @@ import { cancelButton } from "./buttons.ts";
 import { heading, todoLines } from "./card.ts";
 import { advice, codeBlock, label, lines, prose, roleLabel } from "./markup.ts";
 import type { Button, Subject, Words } from "./post.ts";
+import { reviewWords } from "./review.ts";
 
 /** What is said when work ends, or waits for a person. */
 export function stopMessage(stop: Extract<Subject, { type: "stop" }>): Words {
@@ -68,16 +70,19 @@ function documentText({ kind, document }: WorkView): string {
 /** A summary that fits a phone, with the whole report as a file. */
 export function outcome(work: WorkView): Words {
   const { sprint, branch, commit } = work;
+  const review = isReview(work) ? reviewWords(work) : undefined;
+  const report = (sprint || work.todos.length > 0) && { name: `${work.id}-report.md`, text: reportOf(work) };
   const summary = lines(
     heading(work),
     advice(work.reason),
+    review?.text,
     ...(work.todos.length > 1 ? todoLines(work) : []),
     branch && commit && `Branch \`${branch}\` at \`${commit.slice(0, 7)}\`${work.merged ? ", merged" : ""}`,
     work.kind !== "action" && `${formatSpend(work.spend)} for ${plural(work.steps.length, "model step")}`,
   );
   return {
     text: paragraphs(summary, work.document !== null && documentText(work)),
-    file: sprint || work.todos.length > 0 ? { name: `${work.id}-report.md`, text: reportOf(work) } : undefined,
+    file: report || review?.file,
     topic: work.id,
   };
 }
