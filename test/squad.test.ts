@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { submit, tool } from "../src/scripted/by-step.ts";
 import { checkoutState, deliveredBranches, MODEL, startCli } from "./support/cli.ts";
-import { git, makeRepo, tempDir, writeFiles } from "./support/git.ts";
+import { commitFiles, git, makeRepo, tempDir, writeFiles } from "./support/git.ts";
 import { SMALL_FILES, write } from "./support/small-project.ts";
 import { byRound, isSignOff, PROMPT, profileFile, roundOf, squadProject, writeAll } from "./support/squad.ts";
 
@@ -93,6 +93,16 @@ test("on a repository it delivers a branch, leaves the checkout alone, and keeps
   expect(deliveredBranches(repo)).toEqual([json.branch]);
   expect(git(repo, "diff", "--name-only", "main", json.branch)).toBe("greeting.txt");
   expect(checkoutState(repo)).toEqual(before);
+});
+
+test("a gate that cannot run stops it with nothing spent, and a resume starts from the owner's fix", async () => {
+  const repo = makeRepo({ "prompt.txt": PROMPT });
+  const project = await squadProject({ squad_engineer: [write("greeting.txt", "hello\n"), submit()] }, { repo });
+  const { code, json } = await project.squad("--gate", "./check");
+  expect([code, json.cause, project.server.calls.length]).toEqual([2, "setup", 0]);
+  writeFileSync(join(repo, "check"), "#!/bin/sh\n", { mode: 0o755 });
+  const base = commitFiles(repo, {});
+  expect((await project.run("resume", "--json")).json).toMatchObject({ status: "completed", base });
 });
 
 test("a new folder inside another repository gets its own repository and workspace", async () => {

@@ -14,7 +14,7 @@ export const FILE_OPERATIONS = ["read", "write", "create", "delete"] as const;
 export type FileOperation = (typeof FILE_OPERATIONS)[number];
 
 export const QUALITY_GATES = ["code_review", "basic_testing", "comprehensive_testing", "security_review"] as const;
-export type QualityGate = (typeof QUALITY_GATES)[number];
+type QualityGate = (typeof QUALITY_GATES)[number];
 
 export const MAX_ROUNDS = 100;
 
