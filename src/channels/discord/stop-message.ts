@@ -2,7 +2,7 @@ import { paragraphs } from "../../context/markdown.ts";
 import { formatUsd } from "../../cost/caps.ts";
 import { formatSpend } from "../../cost/spend.ts";
 import { reportOf } from "../../ui/report.ts";
-import { isReview } from "../../ui/review-view.ts";
+import { isReview } from "../../ui/review-words.ts";
 import { estimateText } from "../../ui/sprint-text.ts";
 import { plural } from "../../ui/text.ts";
 import type { WorkView } from "../../ui/work-view.ts";
