@@ -4,6 +4,7 @@ import { submit } from "../src/scripted/by-step.ts";
 import { commitFiles, git } from "./support/git.ts";
 import { startGitHub } from "./support/github-server.ts";
 import { CENTS, featureRepo, finds, INJECTION, reviewProject } from "./support/review.ts";
+import { inTurn } from "./support/small-project.ts";
 
 const MARKER = "<!-- tightship-review -->";
 const BOTH = { lens_correctness: finds(CENTS), lens_security: finds(INJECTION) };
@@ -100,4 +101,15 @@ test("spends nothing on a pull request that is not there, and keeps a review tha
   project.env.GH_TOKEN = "actions-token";
   expect((await project.run("resume", refused.json.id)).code).toBe(0);
   expect([project.ours().length, project.server.calls.length]).toEqual([1, calls]);
+});
+
+test("a slow review of an old push does not replace the comment on a newer one", async () => {
+  const project = await pullProject({ lens_correctness: inTurn([{ fault: { status: 400 } }], [submit()]) });
+  const old = await project.post("--json");
+  expect(project.ours()[0].body).toContain("Missing: correctness");
+  git(project.repo, "commit", "--quiet", "--allow-empty", "--message", "Push again");
+  await project.post();
+  const [{ body }] = project.ours();
+  expect((await project.run("resume", old.json.id)).stdout).toContain("Not posted");
+  expect(project.ours()).toMatchObject([{ body }]);
 });

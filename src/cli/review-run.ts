@@ -58,7 +58,7 @@ async function sourceOf(invocation: Invocation, { range, pr, post = false, ...fl
     return pullSource({ reference: pr, post, cwd, workspace, env, onWait: say });
   }
   if (post) throw new UsageError("--post needs a pull request to comment on. Add --pr NUMBER.");
-  const piped = range === undefined && flags.diff === undefined ? await pipedDiff() : "";
+  const piped = range === undefined && flags.diff === undefined ? await pipedDiff(invocation) : "";
   const file = range === "-" ? range : flags.diff;
   if (file === undefined && !piped) return { type: "git", range };
   const name = file === undefined || file === "-" ? "standard input" : file;
@@ -75,7 +75,12 @@ async function sourceOf(invocation: Invocation, { range, pr, post = false, ...fl
 }
 
 /** Only a shell's pipe or file counts: a program that starts this one may hold its socket open and never write. */
-async function pipedDiff(): Promise<string> {
+async function pipedDiff({ say }: Invocation): Promise<string> {
   const stdin = fstatSync(0);
-  return stdin.isFIFO() || stdin.isFile() ? readStream(process.stdin, "standard input", MAX_DIFF_BYTES) : "";
+  if (!stdin.isFIFO() && !stdin.isFile()) return "";
+  const hint = setTimeout(
+    () => say("Waiting for a diff on standard input. To review the checkout, add < /dev/null."),
+    3_000,
+  );
+  return readStream(process.stdin, "standard input", MAX_DIFF_BYTES).finally(() => clearTimeout(hint));
 }

@@ -12,6 +12,7 @@ const BEFORE = { "a/b c.sql": "-- one\ntwo\n\nthree\n\n", 'b/é"\t.js': "old" };
 const AFTER = { "a/b c.sql": "++ one\ntwo\n\nthree\n\n", 'b/é"\t.js': "new", "b/added.js": "x\n" };
 const FORMS = {
   "CRLF and a BOM": (diff) => `\uFEFF${diff.replaceAll("\n", "\r\n")}`,
+  "CR alone": (diff) => diff.replaceAll("\n", "\r"),
   "trailing spaces trimmed": (diff) => diff.replace(/[ \t]+$/gm, ""),
   "a fence around it": (diff) => `Please review:\n\`\`\`diff\n${diff}\`\`\`\n`,
   "no last newline": (diff) => diff.trimEnd(),
@@ -103,5 +104,6 @@ it.each([
   ["--- a\n+++ b\n@@ -1,2 +1,2 @@\n-a\n+b\ndiff --git a/x b/x\n", "line 6: the hunk is shorter"],
   ["--- a\n+++ b\n@@ -1 +1 @@\n-a\n+b\n+c\n", "line 6: the hunk is longer"],
   ["@@ -1 +1 @@\n-a\n+b\n", "belongs to no file"],
+  ["diff --git a/x b/x\n", "nothing follows"],
   ["diff --cc a\n", "combined diff"],
 ])("refuses %j", (text, problem) => expect(() => parseDiff(text)).toThrow(problem));

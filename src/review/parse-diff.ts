@@ -14,7 +14,7 @@ export function parseDiff(input: string): DiffFile[] {
   const text = `\n${input}`.includes("\n\x1b[") ? stripVTControlCharacters(input) : input;
   const lines = text
     .replace(/^\uFEFF/, "")
-    .split("\n")
+    .split(text.includes("\n") ? "\n" : "\r")
     .map(withoutReturns);
   const files = new Map<string, DiffFile>();
   for (let at = 0; at < lines.length; ) {
@@ -62,6 +62,7 @@ function readFile(lines: readonly string[], start: number): { file?: DiffFile; n
   const [from, to] = ["from", "to"].map((end) => fields.get(`rename ${end}`) ?? fields.get(`copy ${end}`));
   const path = (to && readPath(to)) || pathOfGitHeader(names ?? "") || (before && after && pathOfPair(before, after));
   if (!path) throw damaged(start, "it names no file");
+  if (fields.size === 0 && after === undefined) throw damaged(start, "nothing follows this header");
   const added = fields.has("new file mode") || before === NO_FILE;
   const deleted = fields.has("deleted file mode") || after === NO_FILE;
   const file: DiffFile = { path, status: added ? "added" : deleted ? "deleted" : "modified", hunks: [] };

@@ -46,14 +46,18 @@ export function planCalls(options: CallOptions) {
     sliced.set(key, packed);
     const slices = packed.filter((slice) => !lens.needs || slice.files.some(({ path }) => lens.needs?.(path)));
 
-    const described = lens.outlines && options.description && read.length > 0;
-    const whole = described ? [digest(context, options.description, [...contents.values()].join())] : [];
-    if (slices.length === 0 && whole.some((mark) => !options.seen.has(mark))) slices.push({ files: [], text: "" });
-    const asked = new Set(slices.flatMap((slice) => slice.files));
-    seen.push(...(slices.length === 0 ? whole : []));
-    for (const file of own) if (!asked.has(file)) seen.push(markOf(file));
     const ownPaths = new Set(own.map(({ path }) => path));
-    const outline = lens.outlines ? outlineOf(read.filter(({ path }) => !ownPaths.has(path))) : "";
+    const outlined = lens.outlines ? read.filter(({ path }) => !ownPaths.has(path)) : [];
+    const fresh = new Set(outlined.filter((file) => !options.seen.has(markOf(file))));
+    const described =
+      lens.outlines && options.description && read.length > 0 ? [digest(context, options.description)] : [];
+    if (slices.length === 0 && described.some((mark) => fresh.size > 0 || !options.seen.has(mark))) {
+      slices.push({ files: [], text: "" });
+    }
+    const asked = new Set([...slices.flatMap((slice) => slice.files), ...fresh]);
+    for (const file of [...own, ...outlined]) if (!asked.has(file)) seen.push(markOf(file));
+    if (slices.length === 0) seen.push(...described);
+    const outline = outlineOf(outlined, fresh);
 
     return slices.map((slice, part) => {
       const paths = new Set(slice.files.map(({ path }) => path));
@@ -69,7 +73,7 @@ export function planCalls(options: CallOptions) {
         tokens: Math.ceil(Buffer.byteLength(text) / 4),
         reads: options.reads && !lens.outlines,
         files: slice.files.map((file) => positions.get(file) ?? 0),
-        marks: [...whole, ...slice.files.map(markOf)],
+        marks: [...slice.files.map(markOf), ...(part === 0 ? [...described, ...[...fresh].map(markOf)] : [])],
         rechecks: earlier.flatMap((remark, position) => (isAsked(remark) ? position : [])),
       };
       return {

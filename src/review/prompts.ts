@@ -1,6 +1,6 @@
 import { bullets, clip, fenced, paragraphs, section } from "../context/markdown.ts";
 import type { Remark } from "../workflow/review-findings.ts";
-import { changeOf, type DiffFile } from "./diff.ts";
+import { changeOf, type DiffFile, linesOf } from "./diff.ts";
 import type { Lens } from "./lenses.ts";
 import { fileHeader, hunkText, type Slice } from "./slices.ts";
 
@@ -26,17 +26,25 @@ export function slicePrompt(slice: Slice, all: readonly DiffFile[], purpose: str
   return paragraphs(
     section("What the change is for", purpose),
     slice.text && section("The change", fenced(slice.text, "diff")),
-    section("Also changed, and not shown here", bullets([...others.slice(0, MAX_LISTED).map(fileLine), ...more])),
+    section(
+      slice.text ? "Also changed, and not shown here" : "The changed files",
+      bullets([...others.slice(0, MAX_LISTED).map(fileLine), ...more]),
+    ),
   );
 }
 
-/** The declarations that the files add and remove, which is what a description or a manual speaks of. */
-export function outlineOf(files: readonly DiffFile[]): string {
+/**
+ * The declarations that the files add and remove, which is what a description or a manual speaks of.
+ * A file that is `fresh` to the lens also shows its first changed lines.
+ */
+export function outlineOf(files: readonly DiffFile[], fresh: ReadonlySet<DiffFile>): string {
   const outlines = files.map((file) => {
     const lines = file.hunks.flatMap(({ heading, lines }) => [
       ...(heading ? [`in ${heading}`] : []),
       ...lines.flatMap(({ sign, text }) => (sign !== " " && DECLARATION.test(text) ? sign + text.trim() : [])),
     ]);
+    const first = fresh.has(file) ? linesOf(file).filter(({ sign, text }) => sign !== " " && text.trim()) : [];
+    lines.push(...first.slice(0, 6).map(({ sign, text }) => sign + text.trim()));
     const shown = [...new Set(lines)].slice(0, 12).map((line) => `${line.slice(0, 120)}\n`);
     return shown.length > 0 ? fileHeader(file) + shown.join("") : "";
   });

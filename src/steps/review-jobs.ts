@@ -94,7 +94,7 @@ async function runArbiter(desk: Desk, { shelf, disputes }: SpecOf<"arbiter">): P
     const isAbout = ({ number, path, line, quote }: (typeof cleaned.findings)[number]) =>
       number === undefined
         ? remarks.some((said: Remark) => said.path === path && (line ? said.line === line : said.quote === quote))
-        : number === index + 1;
+        : number === index + 1 && (path === "" || path === remarks[0]?.path);
     const ruled = cleaned.findings.find(isAbout);
     return ruled ? { severity: ruled.dismiss ? "dismissed" : ruled.severity, reason: ruled.message } : null;
   });

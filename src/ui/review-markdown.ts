@@ -18,7 +18,7 @@ function text(written: string, width = MAX_MESSAGE): string {
         ? part.replace(/@(?=everyone|here)/g, "@\u200b")
         : part
             .replace(/[\\`*_[\]~|$]|^[#+=-]/g, "\\$&")
-            .replace(/^(\d+)([.)])/, "$1\\$2")
+            .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2")
             .replace(/[<>&]/g, (sign) => ENTITIES[sign] ?? sign)
             .replace(/@|#(?=\d)|:(?=\/\/)|\bwww(?=\.)|\bGH-(?=\d)/gi, "$&\u200b"),
     )

@@ -19,7 +19,7 @@ export function reviewText(work: ReviewDetails): string {
       "Dissent",
       dissent.map(
         (said) =>
-          `${place(said)}\n  ${said.lenses.join(", ")}, ${said.severity}: ${said.message}\n  arbiter, ${said.ruled}: ${said.ruling}`,
+          `${place(said)}\n  ${said.lenses.join(", ")}, ${said.severity}: ${oneLine(said.message, 1_500)}\n  arbiter, ${said.ruled}: ${oneLine(said.ruling, 1_500)}`,
       ),
     ),
     list(

@@ -1,5 +1,5 @@
 import type { Review } from "../workflow/review.ts";
-import { groupRemarks, isOverruled, mergeRemarks } from "../workflow/review-findings.ts";
+import { isOverruled, mergeRemarks } from "../workflow/review-findings.ts";
 import { filesOf, memoryOf, missingOf } from "../workflow/review-outcome.ts";
 import type { WorkView } from "./work-view.ts";
 
@@ -18,13 +18,15 @@ export function viewReview({ panel, pull, report }: Review) {
       lenses: [...new Set([...ran, ...panel.checked])],
       missing: missingOf(panel),
       /** What a lens said, where the arbiter dismissed it or took it less seriously. */
-      dissent: groupRemarks(open.filter(isOverruled)).flatMap((group) =>
-        mergeRemarks(group.map(({ ruling: _, ...remark }) => remark)).map((finding) => ({
-          ...finding,
-          ruled: group[0].ruling?.severity ?? finding.severity,
-          ruling: group[0].ruling?.reason ?? "",
-        })),
-      ),
+      dissent: open
+        .filter(isOverruled)
+        .flatMap(({ ruling, ...said }) =>
+          mergeRemarks([said]).map((finding) => ({
+            ...finding,
+            ruled: ruling?.severity,
+            ruling: ruling?.reason ?? "",
+          })),
+        ),
       resolved: mergeRemarks(resolved),
       notes: panel.notes,
       min_severity: report.floor,

@@ -69,7 +69,7 @@ async function readChanges({ api, slug }: GitHub, pull_number: number, total: nu
       withheld[filename] = "too large for GitHub to show; review the range locally";
     else if (!patch && !previous_filename) withheld[filename] = "binary, empty or changed only in mode";
     return [
-      `diff --git ${before} ${after}`,
+      `diff --git ${before} ${after}\nindex 0..0`,
       status === "added" && "new file mode 100644",
       status === "removed" && "deleted file mode 100644",
       previous_filename && `rename from ${quoted(previous_filename)}\nrename to ${quoted(filename)}`,

@@ -28,7 +28,7 @@ export function checkDependencies(
     const edited = side("+").filter(({ name, spec }) => before.get(name) !== spec);
     const remarks = edited.flatMap((entry) => {
       const problems = problemsOf(entry, !before.has(entry.name), isAllowed(entry.name.toLowerCase()));
-      const message = `\`${entry.name}\` ${problems.map(([, text]) => text).join(", and ")}.`;
+      const message = `\`${entry.name}\` ${problems.map(([, text]) => text).join(". It ")}.`;
       return problems[0] ? remark(file, entry.line, problems[0][0], message) : [];
     });
     const lockfile = [...foldersOf(file.path).sort((a, b) => b.length - a.length), ""]
