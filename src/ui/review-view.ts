@@ -3,6 +3,8 @@ import { isOverruled, mergeRemarks } from "../workflow/review-findings.ts";
 import { filesOf, memoryOf, missingOf } from "../workflow/review-outcome.ts";
 import type { WorkView } from "./work-view.ts";
 
+export { isReview, placeOf } from "./review-words.ts";
+
 export type ReviewDetails = ReturnType<typeof viewReview>;
 export type ReviewView = WorkView & ReviewDetails;
 export type FindingView = ReviewDetails["findings"][number];
@@ -18,15 +20,13 @@ export function viewReview({ panel, pull, report }: Review) {
       lenses: [...new Set([...ran, ...panel.checked])],
       missing: missingOf(panel),
       /** What a lens said, where the arbiter dismissed it or took it less seriously. */
-      dissent: open
-        .filter(isOverruled)
-        .flatMap(({ ruling, ...said }) =>
-          mergeRemarks([said]).map((finding) => ({
-            ...finding,
-            ruled: ruling?.severity,
-            ruling: ruling?.reason ?? "",
-          })),
-        ),
+      dissent: open.filter(isOverruled).flatMap(({ ruling, ...said }) =>
+        mergeRemarks([said]).map((finding) => ({
+          ...finding,
+          ruled: ruling?.severity,
+          ruling: ruling?.reason ?? "",
+        })),
+      ),
       resolved: mergeRemarks(resolved),
       notes: panel.notes,
       min_severity: report.floor,
