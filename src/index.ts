@@ -5,5 +5,6 @@ export { TightshipError } from "./errors.ts";
 export type { Extensions } from "./library/extensions.ts";
 export { openTeam, type Team, type TeamOptions, type WorkOptions } from "./library/team.ts";
 export type { LiveView } from "./ui/live/live.ts";
+export type { ReviewView } from "./ui/review-view.ts";
 export type { WorkView } from "./ui/work-view.ts";
 export { JobError } from "./workflow/failure.ts";

@@ -83,6 +83,7 @@ test("a port in use is named, and a daemon with a fixed port serves metrics to a
   const text = await (await fetch(`http://127.0.0.1:${port}/metrics`, { headers })).text();
   const spent = [...text.matchAll(/^tightship_spend_usd_total\{role="\w+",model="anthropic\S+ (.*)$/gm)];
   expect(spent.reduce((sum, [, usd]) => sum + Number(usd), 0)).toBeCloseTo(project.server.bill(), 9);
+  expect(text).toContain("tightship_daemon_up 1");
   expect(text).toContain('tightship_work{status="completed"} 1');
   expect((await fetch(`http://127.0.0.1:${port}/api/overview`, { headers })).status).toBe(401);
 

@@ -6,6 +6,7 @@ import { openTeam } from "../src/index.ts";
 import { submit, tool } from "../src/scripted/by-step.ts";
 import { MODEL, scratchEnv } from "./support/cli.ts";
 import { held } from "./support/dashboard.ts";
+import { finds, INJECTION, reviewProject } from "./support/review.ts";
 import { smallProject, write } from "./support/small-project.ts";
 
 const OPTIONS = { model: MODEL, sandbox: false };
@@ -42,6 +43,12 @@ test("work is watched, stopped by a signal and resumed, and a listener that thro
   developer.release();
   expect(await team.resume(id)).toMatchObject({ status: "completed", branch: expect.stringContaining(id) });
   await expect(team.request("  ", OPTIONS)).rejects.toMatchObject({ message: "The task is empty.", exitCode: 2 });
+});
+
+test("a review resolves with its findings", async () => {
+  const team = await teamIn(await reviewProject({ lens_correctness: finds(INJECTION) }));
+  const { findings } = await team.review({ ...OPTIONS, range: "main..HEAD" });
+  expect(findings).toMatchObject([{ path: "src/user.js", line: 2, severity: "high" }]);
 });
 
 test("two teams in one process each compact by their own strategy", async () => {

@@ -19,6 +19,8 @@ export interface WebhookEvent {
 }
 
 export function eventsOf(store: Store, { before, work, standing, event }: Change): WebhookEvent[] {
+  // Reading a chat message is no work of the owner's, and may lead to none.
+  if (work.kind === "parse") return [];
   const summary = summarizeWork(store, requireWork(store, work.id), [work.id]);
   const { branch, commit, todos } = detailsOf(work);
   const progress = { done: todos.filter(({ stage }) => stage === "done").length, total: todos.length };

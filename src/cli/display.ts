@@ -10,7 +10,7 @@ import type { Invocation } from "./invocation.ts";
 
 export interface Display extends Terminal {
   take(update: Update): void;
-  close(): void;
+  close(): Promise<void>;
 }
 
 interface DisplayOptions {
@@ -21,7 +21,7 @@ interface DisplayOptions {
   idle?: string;
 }
 
-export function progressStream({ json }: Invocation): NodeJS.WriteStream {
+export function progressStream({ json }: Invocation): NodeJS.WriteStream & { fd: number } {
   return json ? process.stderr : process.stdout;
 }
 
@@ -32,7 +32,7 @@ export function isOnTerminal(invocation: Invocation): boolean {
 /** A line for each job that ends, and below them the live view if a terminal is there to draw it. */
 export async function openDisplay(invocation: Invocation, options: DisplayOptions): Promise<Display> {
   const stream = progressStream(invocation);
-  const nothing = () => {};
+  const nothing = async () => {};
   const { viewerConfig } = await import("../ui/live/viewer-config.ts");
   const own = await viewerConfig(invocation.workspace, invocation.env);
   const settings = { ...own.progress_display, ...options.overrides };
@@ -67,8 +67,8 @@ async function openLiveView(invocation: Invocation, options: DisplayOptions, con
   return {
     ...terminal,
     take: live.take,
-    close() {
-      terminal.hide();
+    async close() {
+      await terminal.hide();
       store.close();
     },
   };

@@ -48,7 +48,7 @@ export function follow(invocation: Invocation, command: Command, { wait }: { wai
     }
     for (const signal of SIGNALS) process.off(signal, interrupt);
     work = await withPullRequest(invocation, client, work);
-    progress.end();
+    await progress.end();
     invocation.print(work, () => `\n${outcomeText(work)}`);
     const passes = !isReview(work) || (await (await import("./review-end.ts")).endReview(invocation, work));
     process.exitCode = exitCodeOf(work) || (passes ? 0 : 1);

@@ -15,7 +15,7 @@ export interface Progress {
   say(text: string): void;
   /** Shows the plan and, on a terminal, asks about it. False if the owner leaves it for later. */
   awaitConfirmation(work: WorkView): Promise<boolean>;
-  end(): void;
+  end(): Promise<void>;
 }
 
 export function startProgress(invocation: Invocation, client: Client): Progress {
@@ -40,7 +40,7 @@ export function startProgress(invocation: Invocation, client: Client): Progress 
         await client.send(command);
         return true;
       } catch (error) {
-        say(plain(messageOf(error)));
+        invocation.say(plain(messageOf(error)));
       }
     }
   }
@@ -68,16 +68,16 @@ export function startProgress(invocation: Invocation, client: Client): Progress 
         return true;
       }
       answered = new AbortController();
-      display?.hide();
       say(`\n${planText(work, work.sprint)}\n`);
+      await display?.hide();
       const stays = await ask(work);
       say("");
       display?.show();
       return stays;
     },
-    end() {
+    async end() {
       hear = () => {};
-      display?.close();
+      await display?.close();
       display = undefined;
     },
   };

@@ -19,16 +19,16 @@ export async function runWatch(invocation: Invocation): Promise<void> {
   const close = invocation.json ? streamEvents(writer) : await showEvents(invocation, writer);
   const left = await untilSignal(Promise.race([writer.closed, readerGone]));
   writer.close();
-  close();
+  await close();
   invocation.say(left ? "The team goes on. Look again with: tightship watch" : "Tightship has stopped.");
 }
 
-function streamEvents(writer: Watched): () => void {
+function streamEvents(writer: Watched): () => Promise<void> {
   writer.subscribe((update) => process.stdout.write(`${JSON.stringify({ at: new Date(), ...update })}\n`));
-  return () => {};
+  return async () => {};
 }
 
-async function showEvents(invocation: Invocation, writer: Watched): Promise<() => void> {
+async function showEvents(invocation: Invocation, writer: Watched): Promise<() => Promise<void>> {
   const { active } = writer.hello;
   const store = readStore(invocation.workspace.databaseFile);
   const idle = 'Nothing is running. Give the team work with: tightship do "TASK"';
@@ -52,9 +52,9 @@ async function showEvents(invocation: Invocation, writer: Watched): Promise<() =
     display.take(update);
   });
   display.show();
-  return () => {
+  return async () => {
     writer.subscribe(() => {});
-    display.close();
+    await display.close();
     store.close();
   };
 }

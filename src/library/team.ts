@@ -8,9 +8,11 @@ import { loadSettings } from "../coordinator/settings.ts";
 import { findTarget } from "../coordinator/target.ts";
 import type { Update } from "../coordinator/updates.ts";
 import { messageOf, UsageError } from "../errors.ts";
+import type { Source } from "../review/source.ts";
 import { readStore } from "../store/database.ts";
 import { requireWork } from "../store/work.ts";
 import { createLive, type LiveView } from "../ui/live/live.ts";
+import type { ReviewView } from "../ui/review-view.ts";
 import { viewWork, type WorkView } from "../ui/work-view.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { type Extensions, extend } from "./extensions.ts";
@@ -34,6 +36,8 @@ export type WorkOptions = Pick<
 /** Work resolves however it ends, with its `status`. It rejects only if it could not start, with nothing spent. */
 export interface Team {
   request(task: string, options?: WorkOptions): Promise<WorkView>;
+  /** Reviews `diff`, or else `range` (`BASE..HEAD`), or else uncommitted work or the current branch. */
+  review(options?: WorkOptions & { range?: string; diff?: string }): Promise<ReviewView>;
   resume(id: string, options?: WorkOptions & { answer?: string }): Promise<WorkView>;
   /** Returns what ends the subscription. */
   subscribe(listener: (update: Update) => void): () => void;
@@ -48,7 +52,7 @@ export async function openTeam(options: TeamOptions = {}): Promise<Team> {
   const { env = { ...process.env } } = options;
   const cwd = resolve(options.cwd ?? ".");
   const workspace = resolveWorkspace({ cwd, root: options.workspaceRoot, env });
-  if (!workspace.exists) await findTarget(workspace, cwd, env);
+  if (!workspace.exists && options.workspaceRoot === undefined) await findTarget(workspace, cwd, env);
   const { config } = await loadSettings(workspace, env);
   const client = await connectToTeam(workspace, env, { attach: attachChannels, ...extend(options) });
   if (!client.host && (options.agents || options.compaction)) {
@@ -96,6 +100,11 @@ export async function openTeam(options: TeamOptions = {}): Promise<Team> {
 
   return {
     request: (task, { signal, ...options } = {}) => run({ type: "do", task, cwd, options }, signal),
+    async review({ signal, range, diff, ...options } = {}) {
+      if (range !== undefined && diff !== undefined) throw new UsageError("Give a range or a diff, not both.");
+      const source: Source = diff === undefined ? { type: "git", range } : { type: "diff", name: "a diff", diff };
+      return (await run({ type: "review", cwd, source, options }, signal)) as ReviewView;
+    },
     resume: (id, { signal, answer, ...options } = {}) => run({ type: "resume", id, answer, options }, signal),
     subscribe(listener) {
       listeners.add(listener);

@@ -13,7 +13,7 @@ export interface SpendGroup extends Spend {
   output: number;
 }
 
-/** For displays, which ask often and from inside the writer. `callGroups` has far more, at several times the cost. */
+/** For displays, which ask often and from inside the writer. `callGroups` has far more, at about nine times the cost. */
 export function spendGroups(store: Store, scope: { work: string } | { since: number }): SpendGroup[] {
   return store.all(
     `SELECT day, role, model, ${SPEND_COLUMNS}, total(input) AS input, total(cache_read) AS cacheRead,

@@ -3,6 +3,7 @@ import { submit } from "../../src/scripted/by-step.ts";
 import { openPage } from "../support/browser.ts";
 import { deliveredBranches, MODEL } from "../support/cli.ts";
 import { held, startDashboard } from "../support/dashboard.ts";
+import { finds, INJECTION, reviewProject } from "../support/review.ts";
 import { inTurn, smallProject, todo, write } from "../support/small-project.ts";
 
 const HTML = '<img src=x onerror="document.title=1"><b>bold</b>';
@@ -120,4 +121,15 @@ test("work is cancelled from the page, a theme is kept, and a page without its l
   await page.reload();
   await see(page, "Cancelled by the owner.");
   expect(await background()).not.toBe(light);
+});
+
+test("a review's findings are shown with what was not reviewed", async () => {
+  const project = await reviewProject({ lens_correctness: finds(INJECTION) }, { change: { "logo.png": "\0\0" } });
+  const { id } = (await project.review("--json")).json;
+  const { page } = await openPage((await startDashboard(project)).url);
+  await go(page, "Work");
+  await go(page, "reviews");
+  await page.locator(`.rows a[href$="${id}"]`).click();
+  await page.locator(".panel", { hasText: "Findings" }).getByText("src/user.js:2").waitFor();
+  await page.locator(".panel", { hasText: "Not reviewed" }).getByText("logo.png").waitFor();
 });

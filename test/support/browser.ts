@@ -3,10 +3,16 @@ import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 
 /** Starts the `chromium` on PATH, which calls nobody in the background. */
-export async function openBrowser() {
+export async function openBrowser(...flags) {
   const browser = await chromium.launch({
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      ...flags,
+    ],
   });
   onTestFinished(() => browser.close());
   return browser;

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { submit, tool } from "../../src/scripted/by-step.ts";
-import { MODEL } from "../support/cli.ts";
+import { deliveredBranches, MODEL } from "../support/cli.ts";
 import { held } from "../support/dashboard.ts";
 import { smallProject, todo, write } from "../support/small-project.ts";
+import { profileFile, squadProject } from "../support/squad.ts";
 import { inTerminal } from "../support/tmux.ts";
 
 const ESCAPE = "\x1b";
@@ -61,6 +62,21 @@ test("Ctrl-C stops the work and says how to resume; NO_COLOR and progress_displa
   expect(terminal.all()).not.toContain("──");
 });
 
+test("a terminal that has stopped reading does not stop the work", async () => {
+  const developer = thinking();
+  const project = await smallProject({ developer_build: developer });
+  const terminal = inTerminal(project, DO);
+  await terminal.sees("write greeting.txt");
+  terminal.type("C-s");
+  developer.release();
+  await expect.poll(() => deliveredBranches(project.repo), { timeout: 60_000 }).toHaveLength(1);
+  expect(terminal.all()).not.toContain("qa_validation");
+
+  terminal.type("C-q");
+  await terminal.sees("exit 0");
+  expect(terminal.all()).toMatch(/✓ qa_validation[^─]*Completed/);
+});
+
 test("with the display turned off, a terminal gets plain lines", async () => {
   const developer = thinking();
   const project = await smallProject(
@@ -115,4 +131,13 @@ test("watch joins work that is under way, and leaving it stops nothing", async (
   expect(await terminal.sees("exit 0")).toContain("The team goes on");
   developer.release();
   expect((await request).json.status).toBe("completed");
+});
+
+test("a squad shows its rounds, with its profile's display settings", async () => {
+  const files = profileFile(["pm", "engineer"], { progress_display: { show_detailed_metrics: true } });
+  const project = await squadProject({ squad_engineer: held([]) }, { files });
+  const args = ["squad", "--project", project.repo, "--profile", "own", "--rounds", "3", "--model", MODEL];
+  const screen = await inTerminal(project, args).sees("● engineer");
+  expect(screen).toMatch(/round +\S+ 1 of 3/);
+  expect(screen).toMatch(/so far +1 call/);
 });

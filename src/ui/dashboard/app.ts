@@ -33,7 +33,9 @@ export function dashboardApp({ lookout, token, give }: { lookout: Lookout; token
   app.get("/api/work/:id", (context) => send(context, viewDetail(lookout, context.req.param("id"))));
   app.get("/api/work/:id/diff", async (context) => send(context, await viewDiff(lookout, context.req.param("id"))));
 
-  const tooLarge = (context: Context) => context.json({ error: "That is more than 1 MiB of text." }, 413);
+  // The body is left unread, so the connection cannot carry another request.
+  const tooLarge = (context: Context) =>
+    context.json({ error: "That is more than 1 MiB of text." }, 413, { connection: "close" });
   app.post("/api/command", bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }), async (context) => {
     const { notes } = await give(parse(orderSchema, await context.req.json().catch(() => undefined)));
     return send(context, { notes });

@@ -22,8 +22,9 @@ export interface FeedEntry extends Happening {
   who: string;
 }
 
-export function whoRuns(job: Pick<JobRow, "role">): string {
-  return oneLine(job.role ?? "runtime", 40);
+/** Lenses share one role, so each goes by its own name. */
+export function whoRuns({ role, name }: Pick<JobRow, "role" | "name">): string {
+  return oneLine(role === "lens" ? name.replace(/^lens_/, "") : (role ?? "runtime"), 40);
 }
 
 export function happeningOf(update: Update): Happening | undefined {

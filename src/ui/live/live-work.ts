@@ -32,7 +32,7 @@ export function readLiveWork(store: Store, row: WorkRow, config: Config) {
     started_at: row.created_at,
     stations: stationsOf(row.kind, current),
     todos,
-    progress: progressOf(details),
+    progress: progressOf(work, details),
     running: jobs.filter(({ status }) => status === "running"),
     resting: restingRoles(jobs),
     spend,
@@ -41,7 +41,11 @@ export function readLiveWork(store: Store, row: WorkRow, config: Config) {
   };
 }
 
-function progressOf({ squad, todos }: Details): { done: number; total: number; unit: string } | null {
+function progressOf(work: Work, { squad, todos }: Details): { done: number; total: number; unit: string } | null {
+  if (work.kind === "review" && work.panel.calls.length > 0) {
+    const { calls } = work.panel;
+    return { done: calls.filter(({ stage }) => stage === "done").length, total: calls.length, unit: "lenses" };
+  }
   if (squad) return { done: squad.round, total: squad.rounds, unit: "round" };
   const done = todos.filter(({ stage }) => stage === "done").length;
   return todos.length > 0 ? { done, total: todos.length, unit: "todos" } : null;

@@ -41,7 +41,7 @@ test("a pipeline shows what lies ahead, leaves out what was passed over, and tak
   ]);
   expect(drawn("request", [...jobs, job("gates", "green"), job("qa_validation")])).not.toContain("review pending");
   expect(drawn("other", [job("lens_a"), job("lens_b", "advance"), job("squad_pm", "block")])).toEqual([
-    "lenses active",
+    "review active",
     "pm failed",
   ]);
 });

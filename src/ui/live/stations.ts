@@ -12,17 +12,17 @@ const STATIONS: [RegExp, string][] = [
   [/^research_/, "research"],
   [/^planner_|_advisory$/, "plan"],
   [/^developer_|_guidance$/, "build"],
-  [/^architect_review$/, "review"],
+  [/^(architect_review|panel|arbiter)$|^lens_/, "review"],
   [/^qa_/, "QA"],
   [/^(merge|commit|deliver)$/, "land"],
-  [/^lens_/, "lenses"],
 ];
 
 const BUILDING = ["baseline", "research", "plan", "build", "gates", "review", "QA", "land"];
 /** What is known to lie ahead. Any other station appears when its first job does. */
 const AHEAD: Partial<Record<Work["kind"], string[]>> = { request: BUILDING, sprint: BUILDING };
 
-function stationOf(job: JobRow): string {
+function stationOf(kind: Work["kind"], job: JobRow): string {
+  if (kind === "review") return job.name.replace(/^lens_/, "");
   return STATIONS.find(([pattern]) => pattern.test(job.name))?.[1] ?? job.name.replace(/^squad_/, "");
 }
 
@@ -30,7 +30,7 @@ function stationOf(job: JobRow): string {
 export function stationsOf(kind: Work["kind"], jobs: readonly JobRow[]): Station[] {
   const states = new Map<string, Station["state"]>((AHEAD[kind] ?? []).map((name) => [name, "pending"]));
   for (const job of jobs) {
-    const name = stationOf(job);
+    const name = stationOf(kind, job);
     if (job.status === "running") states.set(name, "active");
     else if (job.status !== "stopped" && states.get(name) !== "active")
       states.set(name, wentWell(job) ? "passed" : "failed");

@@ -1,4 +1,4 @@
-import type { WriteStream } from "node:tty";
+import { createWriteStream } from "node:fs";
 
 const ERASE_BELOW = "\r\x1b[J";
 /** A terminal that knows these shows all that lies between them at once, without flicker. */
@@ -10,16 +10,20 @@ const [NO_WRAP, WRAP] = ["\x1b[?7l", "\x1b[?7h"];
  * however a resize has rewrapped it, and no mode is left to restore if the process is killed.
  * Ink's own renderer counts the lines instead, and wipes the scrollback when a window becomes shorter than the frame.
  */
-export function openScreen(stream: WriteStream) {
+export function openScreen(fd: number) {
+  // `process.stdout` blocks on a terminal that has stopped reading, as after Ctrl-S, and the work would stop with it.
+  const stream = createWriteStream("", { fd, autoClose: false }).on("error", () => {});
   let shown = "";
+  let written: Promise<unknown> = Promise.resolve();
   return {
     /** `above` goes into the scrollback. */
     draw(frame: string, above = ""): void {
-      // A terminal that has stopped reading, as after Ctrl-S, misses frames.
-      if (above === "" && (frame === shown || stream.writableNeedDrain)) return;
+      if (stream.errored || (above === "" && frame === shown)) return;
       shown = frame;
       const body = frame && `\n${NO_WRAP}${frame}${WRAP}\r\x1b[${frame.split("\n").length}A`;
-      stream.write(`${HOLD}${ERASE_BELOW}${above}${body}${SHOW}`);
+      written = new Promise((resolve) => stream.write(`${HOLD}${ERASE_BELOW}${above}${body}${SHOW}`, resolve));
     },
+    isBehind: () => stream.writableLength > 0,
+    caughtUp: () => written,
   };
 }

@@ -8,13 +8,13 @@ import { openScreen } from "./screen.ts";
 export interface Terminal {
   /** Prints into the scrollback, above the live view. */
   say(text: string): void;
-  /** Takes the live view off the screen, until `show`. */
-  hide(): void;
+  /** Takes the live view off the screen, until `show`. Resolves when all has been written. */
+  hide(): Promise<void>;
   show(): void;
 }
 
 export async function openTerminal(options: {
-  stream: WriteStream;
+  stream: WriteStream & { fd: number };
   env: Env;
   settings: DisplaySettings;
   view(): LiveView;
@@ -22,13 +22,14 @@ export async function openTerminal(options: {
 }): Promise<Terminal> {
   const { stream, settings, idle } = options;
   const { frameOf, markedLine } = await inProduction(() => import("./frame.tsx"));
-  const screen = openScreen(stream);
+  const screen = openScreen(stream.fd);
   const coloured = options.env.NO_COLOR ? stripVTControlCharacters : (text: string) => text;
   let timer: NodeJS.Timeout | undefined;
   let frame = "";
   let tick = 0;
 
   function draw(): void {
+    if (screen.isBehind()) return;
     const size = { columns: stream.columns || 80, rows: (stream.rows || 24) - 2 };
     frame = coloured(frameOf(options.view(), { ...size, settings, idle, now: Date.now(), tick: tick++ }));
     screen.draw(frame);
@@ -42,12 +43,13 @@ export async function openTerminal(options: {
       stream.on("resize", draw);
       draw();
     },
-    hide() {
+    async hide() {
       clearInterval(timer);
       timer = undefined;
       stream.off("resize", draw);
       frame = "";
       screen.draw(frame);
+      await screen.caughtUp();
     },
   };
 }

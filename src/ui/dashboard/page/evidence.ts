@@ -5,12 +5,14 @@ import { badge, LEVEL_TONES, mark, muted, panel, prose, words } from "./parts.ts
 
 const RESULT_TONES = { pass: "good", fail: "bad", not_checked: "quiet" } as const;
 
-export function findingRow(finding: { severity: Level; path: string; line?: number | null; message: string }) {
-  const { severity, path, line, message } = finding;
+export function findingRow(
+  { severity, path, message }: { severity: Level; path: string; message: string },
+  ...more: Child[]
+) {
   return h(
     "li",
     badge(LEVEL_TONES[severity], severity),
-    h("div.grow", path && h("code", line ? `${path}:${line}` : path), h("p.text", prose(message))),
+    h("div.grow", path && h("code", path), h("p.text", prose(message)), more),
   );
 }
 
@@ -35,7 +37,7 @@ function todoSection(todo: Detail["todos"][number]) {
           h("div.grow", h("p", criterion), evidence && h("p.muted.text", prose(evidence))),
         ),
       ),
-      todo.findings.map(findingRow),
+      todo.findings.map((finding) => findingRow(finding)),
       todo.guarded.map(({ path, reason }) =>
         h("li", mark("warn", "changes a check"), h("p.grow", h("code", path), ` ${reason}`)),
       ),
@@ -56,4 +58,11 @@ export function requirementsPanel({ requirements, closed }: NonNullable<Detail["
     ),
   );
   return rows.length > 0 && panel("Requirements", null, h("ul.checks.inset", rows));
+}
+
+export function decisionsPanel({ decisions }: NonNullable<Detail["squad"]>): Child {
+  const rows = decisions.map(({ by, round, text }) =>
+    h("li", h("div.grow", h("p.text", prose(text)), muted(`${by}, round ${round}`))),
+  );
+  return rows.length > 0 && panel("Decisions", null, h("ul.checks.inset", rows));
 }

@@ -95,5 +95,6 @@ addEventListener("hashchange", async () => {
 document.addEventListener("visibilitychange", stayConnected);
 setInterval(() => state.pulse.live.works.length > 0 && redraw(), 1_000);
 takeToken();
-redraw();
+void reload();
 void stayConnected();
+redraw();

@@ -21,7 +21,7 @@ function gateOutput({ command, status, flaky, output }: Step["gates"][number]) {
 }
 
 function stepRow(step: Step, numbered: boolean) {
-  const { status, good, role, model, todo, summary, gates } = step;
+  const { status, good, model, todo, summary, gates } = step;
   const tone = status === "running" ? "busy" : status === "stopped" ? "quiet" : good ? "good" : "bad";
   return h(
     "li",
@@ -37,7 +37,7 @@ function stepRow(step: Step, numbered: boolean) {
           model && h("span.wide", `${shortModel(model)}  `),
           status !== "running" && duration(step.ms),
         ),
-        role !== null && h("span.amount", money(step.spend)),
+        step.spend.calls > 0 && h("span.amount", money(step.spend)),
       ),
       summary && h("p.text.long", prose(summary)),
       gates.map(gateOutput),

@@ -10,6 +10,7 @@ const FILTERS = {
   open: { statuses: ["running", "blocked", "failed"] },
   requests: { kind: "request" },
   sprints: { kind: "sprint" },
+  reviews: { kind: "review" },
 } satisfies Record<string, Parameters<typeof listWork>[1]>;
 
 export const listQuerySchema = z.object({

@@ -7,9 +7,10 @@ import { actions } from "../actions.ts";
 import { get } from "../api.ts";
 import { diffPanel } from "../diff.ts";
 import { h } from "../dom.ts";
-import { requirementsPanel, todosPanel } from "../evidence.ts";
+import { decisionsPanel, requirementsPanel, todosPanel } from "../evidence.ts";
 import { agents, pipeline } from "../live-parts.ts";
 import { badge, meter, money, muted, panel, statusBadge, tile, workLink } from "../parts.ts";
+import { reviewPanels } from "../review.ts";
 import type { Screen, State } from "../state.ts";
 import { timelinePanel } from "../timeline.ts";
 
@@ -64,7 +65,7 @@ function sprintsPanel({ sprints }: NonNullable<Detail["goal"]>) {
 function draw(work: Detail, diff: Diff | Error, state: State) {
   const live = state.pulse.live.works.find(({ id }) => id === work.id);
   const controls = actions(state, work.decision);
-  const { branch, commit, merged } = work;
+  const { branch, commit, merged, review, findings, files, pull_request: pull } = work;
   return [
     h(
       "div.heading",
@@ -89,6 +90,7 @@ function draw(work: Detail, diff: Diff | Error, state: State) {
               h("code", merged ? branch : `git merge ${branch}`),
             ],
         ),
+      pull && h("p.text", "Pull request: ", pull.problem ?? pull.url ?? "waits for GitHub"),
     ),
     tiles(work),
     h(
@@ -100,6 +102,8 @@ function draw(work: Detail, diff: Diff | Error, state: State) {
           work.task &&
           panel("Task", null, h("p.text.long.inset", { tabindex: 0 }, work.task)),
         work.document && panel("Result", null, h("p.text.long.inset", { tabindex: 0 }, work.document)),
+        review && findings && files && reviewPanels({ review, findings, files }, work.status === "running"),
+        work.squad && decisionsPanel(work.squad),
         work.goal && sprintsPanel(work.goal),
         work.sprint && requirementsPanel(work.sprint),
         !work.decision.plan && todosPanel(work.todos),
