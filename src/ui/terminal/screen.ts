@@ -3,6 +3,7 @@ import { createWriteStream } from "node:fs";
 const ERASE_BELOW = "\r\x1b[J";
 /** A terminal that knows these shows all that lies between them at once, without flicker. */
 const [HOLD, SHOW] = ["\x1b[?2026h", "\x1b[?2026l"];
+const [SAVE_CURSOR, RESTORE_CURSOR, NEXT_LINE] = ["\x1b7", "\x1b8", "\r\x1b[B"];
 const [NO_WRAP, WRAP] = ["\x1b[?7l", "\x1b[?7h"];
 
 /**
@@ -20,10 +21,16 @@ export function openScreen(fd: number) {
     draw(frame: string, above = ""): void {
       if (stream.errored || (above === "" && frame === shown)) return;
       shown = frame;
-      const body = frame && `\n${NO_WRAP}${frame}${WRAP}\r\x1b[${frame.split("\n").length}A`;
+      const body = frame && below(frame.split("\n"));
       written = new Promise((resolve) => stream.write(`${HOLD}${ERASE_BELOW}${above}${body}${SHOW}`, resolve));
     },
     isBehind: () => stream.writableLength > 0,
     caughtUp: () => written,
   };
+}
+
+/** Only the empty room scrolls, so a frame that was made for a taller window leaves none of itself in the scrollback. */
+function below(lines: readonly string[]): string {
+  const room = `${"\n".repeat(lines.length)}\x1b[${lines.length}A`;
+  return `${room}${SAVE_CURSOR}${NO_WRAP}${NEXT_LINE}${lines.join(NEXT_LINE)}${RESTORE_CURSOR}${WRAP}`;
 }

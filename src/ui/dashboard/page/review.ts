@@ -1,11 +1,5 @@
-import {
-  countBySeverity,
-  coverageOf,
-  type FindingView,
-  gapsOf,
-  placeOf,
-  type ReviewDetails,
-} from "../../review-view.ts";
+import type { FindingView, ReviewDetails } from "../../review-view.ts";
+import { countBySeverity, coverageOf, gapsOf, placeOf } from "../../review-words.ts";
 import { type Child, h } from "./dom.ts";
 import { findingRow } from "./evidence.ts";
 import { empty, mark, muted, panel, prose } from "./parts.ts";
