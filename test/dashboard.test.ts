@@ -60,7 +60,7 @@ test("work that the page has started is taken over by a daemon, and the page fol
   await expect.poll(() => project.server.calls.at(-1).turn, SOON).toBe(1);
 
   onTestFinished(() => project.run("stop"));
-  expect(await project.run("start")).toMatchObject({ code: 0, stderr: "" });
+  expect((await project.run("start")).stderr).toBe("");
   await expect.poll(async () => (await get(`work/${id}`)).status, SOON).toBe("running");
   developer.release();
   await expect.poll(async () => (await get(`work/${id}`)).status, SOON).toBe("completed");

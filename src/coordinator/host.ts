@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -55,6 +55,7 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
 
   const clients = new Set<Socket>();
   const watchers = new WeakSet<Socket>();
+  const senders = new WeakSet<Socket>();
   const followers = () => [...clients].filter((socket) => !watchers.has(socket)).length;
   let commands = 0;
   const stopIfIdle = () => {
@@ -74,13 +75,14 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
       version: manifest.version,
       pid: process.pid,
       daemon: daemon && { options: daemon.options, relayTransport: daemon.relayTransport },
-      yields: options.yields === true && followers() === 1,
+      yields: options.yields === true && ![...clients].some((client) => senders.has(client)),
       active: coordinator.scheduler.active(),
     });
     readLines<ClientMessage>(socket, async (message) => {
       if ("only_watch" in message) watchers.add(socket);
       else if (options.yields && message.command?.type === "shut_down") stopping.abort();
       else {
+        senders.add(socket);
         commands++;
         await answer(coordinator, socket, message);
         commands--;
@@ -112,6 +114,8 @@ export async function tryHost(options: HostOptions): Promise<Host | undefined> {
     writeFileSync(addressFile(workspace), path);
     mkdirSync(dirname(path), { mode: 0o700 });
     await once(server.listen(path), "listening");
+    // A dashboard watches this file, and may have dialled before there was anyone to answer.
+    utimesSync(addressFile(workspace), new Date(), new Date());
   } catch (error) {
     onFault(error);
     await done;
