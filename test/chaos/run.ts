@@ -40,7 +40,7 @@ export async function runScenario(create, chaos) {
       const [work, ...others] = rows(project, "SELECT id, status, cause, reason FROM work WHERE kind != 'parse'");
       expect(others, "work that nobody asked for").toEqual([]);
       expect(project.server.bill(), "the bill, against the cap").toBeLessThanOrEqual(cap);
-      if (work?.status === "completed" && !life.killed && !(scenario.needsCommand && life.command === "run")) break;
+      if (work?.status === "completed" && !life.killed && (scenario.endsWith?.includes(life.command) ?? true)) break;
       if (!work)
         expect([life?.output.match(/\b[rsvq]-\w{6}\b/), ...run.heard].filter(Boolean), "lost work").toEqual([]);
       const isStopped = work && work.status !== "running" && work.status !== "completed";
@@ -51,11 +51,12 @@ export async function runScenario(create, chaos) {
       const byDaemon = !isStopped && (scenario.begin === undefined || (work !== undefined && random.chance(0.35)));
       const terms = ["--cap", String(cap)];
       const command = work ? ["resume", work.id, ...terms] : [...(scenario.begin ?? []), "--model", MODEL, ...terms];
+      scenario.betweenLives?.();
       weather.life = run.lives.length;
       life = await live(run, byDaemon ? ["run"] : command, {
-        fuse: run.kills < chaos?.kills ? fuseFrom(random, chaos.fuse) : null,
+        fuse: run.kills < chaos?.kills ? fuseFrom(random, chaos.fuse, scenario.startUp) : null,
         delayMs: random.chance(0.5) ? 0 : random.int(1, 30),
-        boost: chaos ? Math.ceil(chaos.fuse / 5) : 1,
+        boost: chaos ? Math.ceil(chaos.fuse / 2) : 1,
       });
       run.lives.push(life);
       if (life.killed) run.kills++;
@@ -67,8 +68,8 @@ export async function runScenario(create, chaos) {
   return run;
 }
 
-function fuseFrom(random, mean) {
-  return random.int(1, START_UP) + (random.chance(0.15) ? 0 : random.int(0, 2 * mean));
+function fuseFrom(random, mean, startUp = START_UP) {
+  return random.chance(0.15) ? random.int(1, startUp) : startUp + random.int(0, 2 * mean);
 }
 
 /** Nothing, while the database is yet to be made or is being recovered. */

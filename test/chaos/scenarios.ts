@@ -1,7 +1,10 @@
 import { expect } from "vitest";
 import { byStep, submit, tool } from "../../src/scripted/by-step.ts";
+import { MODEL } from "../support/cli.ts";
+import { startDiscord } from "../support/discord-server.ts";
 import { git, makeRepo, tempDir, writeFiles } from "../support/git.ts";
 import { startGitHub } from "../support/github-server.ts";
+import { until } from "../support/processes.ts";
 import { CENTS, featureRepo, finds, INJECTION, panelSteps } from "../support/review.ts";
 import { PASS, SMALL_FILES, team, todo, write } from "../support/small-project.ts";
 import { perTodo, requirementFlags } from "../support/sprint-team.ts";
@@ -89,7 +92,7 @@ async function review(random) {
     script: byStep(panelSteps({ lens_correctness: finds(CENTS), lens_security: finds(INJECTION) })),
     begin: ["review", "--pr", String(number), "--post"],
     // It is the command that posts, so after a daemon's turn the user runs it once more.
-    needsCommand: true,
+    endsWith: ["review", "resume"],
     // A review that is estimated to pass its cap is never begun.
     leastCap: 0.5,
     shown: () => github.comments.map(({ body }) => body.match(/100 cents|inject SQL/g)),
@@ -97,4 +100,46 @@ async function review(random) {
   };
 }
 
-export const SCENARIOS = { request, sprint, squad, review };
+/** A request that is sent by DM while the daemon is down, to a Discord that fails and forgets its nonces. */
+async function discord(random) {
+  const server = await startDiscord({ windowMs: 200 });
+  const dm = server.dmOf(server.bots[0], server.owner);
+  return {
+    repo: inUse(makeRepo(SMALL_FILES)),
+    script: redThenGreen,
+    env: server.env,
+    config: { models: { mid: MODEL }, caps: { request: 100 } },
+    leastCap: 100,
+    todos: 1,
+    async prepare(project) {
+      const agents = { orchestrator: { token_env: "BOT_0", bot_id: server.bots[0].user.id } };
+      const file = JSON.stringify({ relay_channel_id: server.relay.id, agents });
+      writeFiles(project.root, { "discord_agents_config.yaml": file });
+      // A bot catches up only on what was sent after its first session.
+      const daemon = project.start("run");
+      await until(() => server.connected() === 1 && server.bots[0].commands.length > 0);
+      await server.answerTo(server.dm(server.owner, "help"));
+      daemon.child.kill("SIGTERM");
+      await daemon.done;
+      server.dm(server.owner, "do: Greet the world");
+      for (const fault of random ? [{ status: 429, seconds: 1 }, { status: 500 }, { cut: true, after: true }] : [])
+        server.faults.push({ when: /POST .*messages/, skip: random.int(0, 2), ...fault });
+    },
+    betweenLives() {
+      if (random?.chance(0.3)) for (const message of server.fromBots()) message.nonce = undefined;
+    },
+    // Connecting and greeting.
+    startUp: 140,
+    endsWith: ["run"],
+    isDelivered: (project) => project.query("SELECT 1 FROM outbox WHERE status = 'pending'").length === 0,
+    // Each start of the daemon is rightly announced.
+    shown: () =>
+      server
+        .fromBots()
+        .filter(({ content }) => !content.startsWith("Tightship "))
+        .map(({ channel_id, content }) => `${channel_id === dm.id ? "DM" : "relay"} ${[...content][0]}`)
+        .sort(),
+  };
+}
+
+export const SCENARIOS = { request, sprint, squad, review, discord };
