@@ -162,6 +162,13 @@ describe("the clone itself", () => {
     expect(new Set(await Promise.all(["R1", "R2", "R3", "R4"].map(run))).size).toBe(4);
   });
 
+  test("does not go back to the repository for the commit that it has just fetched", async () => {
+    const { clone, repository, base } = await cloneOf({ a: "1\n" });
+    rmSync(join(repository, ".git"), { recursive: true });
+    await clone.fetch(base, "R2");
+    expect(git(clone.dir, "for-each-ref", "--format=%(objectname)", "refs/work/R2")).toBe(base);
+  });
+
   test("keeps a pinned tree through gc, under any name", async () => {
     const { clone, treeWith } = await cloneOf({});
     const tree = await treeWith({ a: "kept" });

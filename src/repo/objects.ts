@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import type { Env } from "../config/env.ts";
 import { JobError } from "../workflow/failure.ts";
 import { asUser, readConfig } from "./checkout.ts";
-import { namesIn, remove, writeWhole } from "./disk.ts";
+import { namesIn, readNote, remove, writeWhole } from "./disk.ts";
 import { fetchArgs, type GitOptions, git, gitFailure, tryGit } from "./git.ts";
 import { inTurn } from "./in-turn.ts";
 import { safeName } from "./paths.ts";
@@ -57,12 +57,16 @@ export function ensureStore(store: ObjectStore): Promise<void> {
 export function fetchInto(store: ObjectStore, source: string, object: string): Promise<void> {
   return inTurn(`fetch ${store.dir}`, async () => {
     await ensureStore(store);
+    // Even a fetch that brings nothing reads every ref on both sides, and both gain some with each piece of work.
+    const note = join(store.dir, "last-fetched.json");
+    if ((await readNote<string>(note)) === object && (await hasObject(store, object))) return;
     await remove(join(store.dir, "shallow.lock"));
     // A partial clone holds the files of its checkout, but not those of its history.
     const partial = await readConfig(source, store.env, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
     const args = fetchArgs(source, object, ["--quiet", partial.size > 0 ? "--depth=1" : "--update-shallow"]);
     // One pack arrives whole or not at all, where loose objects would not.
     await git(args, inStore(store, { config: { "fetch.unpackLimit": "1" } }));
+    await writeWhole(note, JSON.stringify(object));
   });
 }
 

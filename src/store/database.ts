@@ -20,6 +20,8 @@ export function openStore(file: string): Store {
     versionOf(database, file);
     database.pragma("journal_mode = WAL");
     database.pragma("synchronous = FULL");
+    // In KiB. The library's 16 MB would fill with history that a daemon never reads again.
+    database.pragma("cache_size = -1000");
     migrate(database, file);
   });
 }
