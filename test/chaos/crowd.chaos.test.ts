@@ -26,6 +26,6 @@ test.for(["no daemon", "a daemon"])("50 commands at once lose no update, with %s
     ...Object.fromEntries(titles.map((title, index) => [title, results[index].json.id])),
   });
   expect(items).toHaveLength(titles.length + 1);
-  expect(items.find((item) => item.id === id)).toMatchObject({ rank: 7, status: "dropped" });
+  expect(items.find((item) => item.id === id)).toMatchObject({ priority_rank: 7, status: "dropped" });
   expect(project.query("PRAGMA integrity_check")).toEqual([{ integrity_check: "ok" }]);
 });
