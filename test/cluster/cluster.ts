@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { onTestFailed } from "vitest";
 import { MODEL, scratchEnv, startCli } from "../support/cli.ts";
-import { tempDir, writeFiles } from "../support/git.ts";
+import { tempDir } from "../support/git.ts";
 import { until } from "../support/processes.ts";
 import { smallProject } from "../support/small-project.ts";
 import { freePort, temporalServer } from "./temporal.ts";
@@ -32,15 +32,18 @@ export async function openCluster(steps = {}, { config = {}, cluster = {}, tempo
       console.error(`--- ${name}\n${output.stdout}${output.stderr}`);
   });
 
-  function worker(name, { flags = [], env = {}, files = {}, url = `http://127.0.0.1:${port}` } = {}) {
+  function worker(name, { flags = [], env = {}, cli, url = `http://127.0.0.1:${port}` } = {}) {
     if (!machines.has(name)) machines.set(name, { cwd: tempDir(), home: scratchEnv() });
     const { cwd, home } = machines.get(name);
-    writeFiles(cwd, files);
     const model = { ANTHROPIC_BASE_URL: project.server.env.ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY: `dummy-key-${name}` };
     const args = ["worker", "--name", name, "--coordinator", url, ...flags];
-    const started = startCli(args, { cwd, env: { ...home, ...shared, ...model, TIGHTSHIP_SANDBOX: "off", ...env } });
+    const started = startCli(args, {
+      cli,
+      cwd,
+      env: { ...home, ...shared, ...model, TIGHTSHIP_SANDBOX: "off", ...env },
+    });
     const said = (text) => until(() => started.output.stdout.includes(text));
-    workers.set(name, { ...started, name, home: home.HOME, said });
+    workers.set(name, { ...started, name, home: env.HOME ?? home.HOME, said });
     return workers.get(name);
   }
 

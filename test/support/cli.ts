@@ -20,8 +20,8 @@ export function scratchEnv() {
 }
 
 /** Starts the built CLI. `done` has its exit code and output, and the output as `json` if it was asked for. */
-export function startCli(args, { cwd, env, input = "" }) {
-  const child = spawn(process.execPath, [CLI, ...args], { cwd, env });
+export function startCli(args, { cwd, env, input = "", cli = CLI }) {
+  const child = spawn(process.execPath, [cli, ...args], { cwd, env });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
   child.stdin.on("error", () => {}).end(input);

@@ -6,11 +6,12 @@ import { CLIS } from "../../cost/model.ts";
 import { journalLength } from "../../store/journal.ts";
 import { findWork } from "../../store/work.ts";
 import type { Activity } from "../../workflow/activity.ts";
+import { JobError } from "../../workflow/failure.ts";
 import { EFFORTS, MODEL_CLASSES } from "../../workflow/vocabulary.ts";
 import { isFinal } from "../../workflow/work.ts";
-import { Refusal, STATUS } from "../protocol.ts";
+import { Refusal } from "../protocol.ts";
 import { sharedConfig } from "./parcel.ts";
-import type { Outcome, Postings } from "./postings.ts";
+import type { Outcome, Posting, Postings } from "./postings.ts";
 import { queueOf } from "./queues.ts";
 import type { Roster } from "./roster.ts";
 
@@ -35,6 +36,8 @@ const outcome = z.union([
   }),
   z.object({ kind: z.enum(["rejected", "unmeasured"]) }),
 ]);
+/** The length of the journal before the entries that come with it. */
+const at = z.int().nonnegative();
 const entries = z.array(z.unknown());
 const tagged = z.looseObject({ type: name });
 /** A worker has the token and this version, so what its own code made is checked in outline only. */
@@ -59,6 +62,13 @@ export function workerCalls(hub: { commander: Commander; roster: Roster; posting
   const { store } = commander.runtime;
   const stale = (leases: readonly string[]) => leases.filter((lease) => !postings.isHeld(lease));
   const budgetOf = (lease: string) => postings.endedBudget(lease) ?? postings.heldBy(lease).host.budget;
+
+  /** False for entries that have arrived before. */
+  function isNext({ order }: Posting, at: number): boolean {
+    const length = journalLength(store, { work: order.work.id, session: order.agent?.session ?? order.job.id });
+    if (length < at) throw new JobError("outage", "The coordinator has gone back to an earlier journal.");
+    return length === at;
+  }
 
   return {
     checkIn: call(
@@ -109,12 +119,9 @@ export function workerCalls(hub: { commander: Commander; roster: Roster; posting
       return (files[file as keyof typeof files] as (name: string) => Promise<unknown>)(name);
     }),
 
-    /** `at` is the length of the journal before these entries. */
-    append: call(z.object({ at: z.int().nonnegative(), entries }), async ({ at, entries }, lease) => {
-      const { order, host } = postings.heldBy(lease);
-      const length = journalLength(store, { work: order.work.id, session: order.agent?.session ?? order.job.id });
-      if (length < at) throw new Refusal(STATUS.fenced, "The coordinator has gone back to an earlier journal.");
-      if (length === at) await host.journal.append(...entries);
+    append: call(z.object({ at, entries }), async ({ at, entries }, lease) => {
+      const posting = postings.heldBy(lease);
+      if (isNext(posting, at)) await posting.host.journal.append(...entries);
     }),
 
     reserve: call(
@@ -127,13 +134,16 @@ export function workerCalls(hub: { commander: Commander; roster: Roster; posting
     ),
 
     settle: call(
-      z.object({ reservation: z.object({ id: z.int(), maxOutputTokens: amount }), outcome, entries }),
-      async ({ reservation, outcome, entries }, lease) => {
+      z.object({ reservation: z.object({ id: z.int(), maxOutputTokens: amount }), outcome, at, entries }),
+      async ({ reservation, outcome, at, entries }, lease) => {
         await postings
           .endedBudget(lease)
           ?.settle(reservation, outcome)
           .catch(() => {});
-        await postings.heldBy(lease).host.budget.settle(reservation, outcome, ...entries);
+        const posting = postings.heldBy(lease);
+        await posting.host.budget.settle(reservation, outcome, ...(isNext(posting, at) ? entries : []));
+        // The ledger of a coordinator that was restored from a backup may not have the call.
+        if (isNext(posting, at)) await posting.host.journal.append(...entries);
       },
     ),
 

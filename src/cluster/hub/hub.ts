@@ -68,13 +68,11 @@ export async function openHub(commander: Commander, settings: ClusterSettings, e
   };
 
   const { runJob: runHere, settings: settingsHere } = runtime;
+  const { ownProviders } = await settingsHere();
   runtime.settings = async (given) => ({ ...(await settingsHere(given)), workerBackends: roster.backends });
   runtime.runJob = (order, host) => {
-    if (!leavesCoordinator(order, host.config)) return runHere(order, host);
-    const needs = needsOf(
-      order,
-      order.agent?.model.backend === "api" ? [] : loadWork(store, order.work.id).subscriptions,
-    );
+    if (!leavesCoordinator(order, { config: host.config, ownProviders })) return runHere(order, host);
+    const needs = needsOf(order, () => loadWork(store, order.work.id).subscriptions);
     return runRemotely(remote, { order, host, needs });
   };
 

@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.ts";
+import type { Settings } from "../../coordinator/settings.ts";
 import { backendFor, subscriptionTo } from "../../cost/cluster-backend.ts";
 import { type Clone, openClone } from "../../repo/clone.ts";
 import { gatherObjects, presentObjects, shallowEdge } from "../../repo/cluster-packs.ts";
@@ -12,19 +13,23 @@ const RUN_COMMANDS = ["baseline", "gates", "action"];
 
 /**
  * Whatever calls a model or runs the repository's code goes to a worker. The rest is git in the user's repository and
- * the clone, and the owner's own research command, which is a program on this machine.
+ * the clone, and what exists only on this machine: the owner's research command, and an embedding program's agents.
  */
-export function leavesCoordinator({ job: { spec }, agent }: JobOrder, config: Config): boolean {
+export function leavesCoordinator(
+  { job: { spec }, agent }: JobOrder,
+  { config, ownProviders }: Pick<Settings, "config" | "ownProviders">,
+): boolean {
+  if (agent?.model.backend === "api" && ownProviders?.includes(agent.model.provider)) return false;
   if (spec.type === "step" && spec.brief.purpose === "outside_research")
     return config.research_defaults.command.length === 0;
   return agent !== undefined || RUN_COMMANDS.includes(spec.type);
 }
 
 /** The backend that a job's worker must have, or null if any worker will do. */
-export function needsOf({ agent }: JobOrder, subscriptions: readonly string[]): string | null {
+export function needsOf({ agent }: JobOrder, subscriptions: () => readonly string[]): string | null {
   if (!agent) return null;
   const { backend } = agent.model;
-  return subscriptions.includes(backend) ? subscriptionTo(backend) : backendFor(agent.model);
+  return backend !== "api" && subscriptions().includes(backend) ? subscriptionTo(backend) : backendFor(agent.model);
 }
 
 /** The config without the addresses, secrets and switches that are one machine's own. */

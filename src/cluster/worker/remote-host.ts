@@ -76,7 +76,7 @@ export function remoteHost(options: {
         }
       },
       settle: (reservation, outcome, ...entries) =>
-        write(entries, () => link.call("settle", { reservation, outcome, entries }, { lease })),
+        write(entries, () => link.call("settle", { reservation, outcome, at: journal.length, entries }, { lease })),
       check: (model) => asJob(link.call("check", { model }, { lease, signal })),
       record: (call, outcome) => asJob(link.call("record", { call, outcome }, { lease })),
     },
