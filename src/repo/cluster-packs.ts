@@ -12,6 +12,8 @@ import { inStore, type ObjectStore } from "./objects.ts";
 /** Every snapshot arrives in a pack of its own, and git slows down with the number of packs that it keeps. */
 const UNPACK_BELOW_BYTES = 256 * 1024;
 
+const packRoot = (stateDir: string) => join(stateDir, "packs");
+
 /** Which of these names the store has, and as what. */
 async function lookUp(
   store: ObjectStore,
@@ -53,8 +55,14 @@ export async function gatherObjects(clone: Clone, work: string, ids: readonly st
 }
 
 /** A folder for a pack on its way, on the same disk as the store. */
-export function packFolder({ stateDir }: ObjectStore): Promise<string> {
-  return mkdtemp(join(stateDir, "pack-"));
+export async function packFolder({ stateDir }: ObjectStore): Promise<string> {
+  await mkdir(packRoot(stateDir), { recursive: true });
+  return mkdtemp(`${packRoot(stateDir)}/`);
+}
+
+/** Removes the packs that were on their way when the last process was killed. */
+export function sweepPacks(stateDir: string): Promise<void> {
+  return remove(packRoot(stateDir));
 }
 
 /** Writes all that `wants` reach and `haves` do not into `folder`, and returns the file. */

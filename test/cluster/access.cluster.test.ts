@@ -70,7 +70,8 @@ test("a worker with a wrong token, version, name, backend or address says which,
   expect(await refusal({ flags: ["--backend", "codex"] })).toMatchObject(refusedWith("no key or login for codex"));
   expect(await refusal({ url: `127.0.0.1:${cluster.port}` })).toMatchObject(refusedWith("http or https URL"));
   await cluster.worker("a").said("Connected");
-  expect(await refusal()).toMatchObject(refusedWith("another --name"));
+  expect(await refusal()).toMatchObject(refusedWith("already running here"));
+  await cluster.worker("a", { env: { HOME: tempDir() } }).said("Another worker is online as a");
 });
 
 test("with TLS, only a worker that trusts the certificate connects", async () => {

@@ -176,4 +176,8 @@ test("a worker drains on SIGTERM, a restart repeats nothing, and no call is made
   expect(next.output.stdout.match(/developer_build: started/g)).toHaveLength(1);
   expect(repeatedCalls(cluster)).toEqual([]);
   expect((await cluster.run("show", id, "--json")).json.cost_usd).toBeCloseTo(cluster.server.bill(), 9);
+
+  await cluster.temporal.kill();
+  for (const { child } of [next, daemon]) child.kill("SIGTERM");
+  expect([(await next.done).code, (await daemon.done).code]).toEqual([0, 0]);
 });

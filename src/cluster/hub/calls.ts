@@ -74,6 +74,7 @@ export function workerCalls(hub: { commander: Commander; roster: Roster; posting
     checkIn: call(
       z.object({
         name,
+        instance: name,
         state: z.enum(["online", "draining"]),
         backends: z.array(name).max(50),
         slots: z.int().positive(),
@@ -82,8 +83,8 @@ export function workerCalls(hub: { commander: Commander; roster: Roster; posting
         /** The work that it has worktrees or sessions of. */
         works: names,
       }),
-      ({ leases, works, ...member }) => {
-        roster.checkIn(member);
+      ({ leases, works, instance, ...member }) => {
+        roster.checkIn(member, instance);
         const active = commander.scheduler.active();
         const rows = works.filter((id) => !active.includes(id)).map((id) => ({ id, row: findWork(store, id) }));
         return {
@@ -96,7 +97,7 @@ export function workerCalls(hub: { commander: Commander; roster: Roster; posting
       },
     ),
 
-    leave: call(z.object({ name }), (worker) => roster.leave(worker.name)),
+    leave: call(z.object({ name, instance: name }), (worker) => roster.leave(worker.name, worker.instance)),
 
     claim: call(z.object({ dispatch: name, worker: name, leases: names }), async ({ dispatch, worker, leases }) => {
       const { holder, order, host, objects, shallow, copies } = postings.claim(dispatch, worker);

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Env } from "../../config/env.ts";
 import type { ClusterSettings } from "../../config/sections/cluster.ts";
 import type { Closable, Commander } from "../../coordinator/coordinator.ts";
+import { sweepPacks } from "../../repo/cluster-packs.ts";
 import type { Store } from "../../store/database.ts";
 import { readMemo, writeMemo } from "../../store/memos.ts";
 import { loadWork } from "../../store/work.ts";
@@ -46,6 +47,7 @@ export async function openHub(commander: Commander, settings: ClusterSettings, e
   const roster = createRoster(readClusterState(store)?.workers ?? [], onChange);
   const postings = createPostings(store, onChange);
   const api = workerApi({ token, postings, calls: workerCalls({ commander, roster, postings, prefix }) });
+  await sweepPacks(workspace.stateDir);
   const listening = await listen(settings, workspace.root, api.fetch);
 
   let problem: string | null = null;

@@ -5,7 +5,7 @@ import { createRoster } from "./roster.ts";
 
 function assigned(workers, jobs) {
   const roster = createRoster([], () => {});
-  for (const worker of workers) roster.checkIn({ state: "online", slots: 1, sandbox: true, ...worker });
+  for (const worker of workers) roster.checkIn({ state: "online", slots: 1, sandbox: true, ...worker }, "1");
   const postings = jobs.map((job) => ({ events: new EventEmitter(), ...job }));
   assignQueues("t", roster, postings);
   return postings.map(({ queue }) => queue);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CHECK_IN_MS } from "../protocol.ts";
+import { CHECK_IN_MS, Refusal, STATUS } from "../protocol.ts";
 import type { WorkerState } from "../state.ts";
 
 const OFFLINE_AFTER_MS = 5 * CHECK_IN_MS;
@@ -14,7 +14,7 @@ export type Roster = ReturnType<typeof createRoster>;
 /** The workers that have checked in. Those of the last coordinator count as offline until they do. */
 export function createRoster(remembered: readonly WorkerState[], onChange: () => void) {
   const members = new Map<string, Member>();
-  const heardAt = new Map<string, number>();
+  const heard = new Map<string, { at: number; instance: string }>();
   const openedAt = performance.now();
 
   function put({ name, state, backends, slots, sandbox }: Omit<Member, "since">): void {
@@ -29,6 +29,12 @@ export function createRoster(remembered: readonly WorkerState[], onChange: () =>
     };
     members.set(name, member);
     if (JSON.stringify(member) !== JSON.stringify(before)) onChange();
+  }
+
+  function forget(name: string): void {
+    heard.delete(name);
+    members.delete(name);
+    onChange();
   }
 
   for (const { jobs: _, ...member } of remembered) {
@@ -47,19 +53,25 @@ export function createRoster(remembered: readonly WorkerState[], onChange: () =>
     all,
     /** Whether a worker that has not checked in can be taken to be absent. */
     isSettled,
-    checkIn(member: Omit<Member, "since">): void {
-      heardAt.set(member.name, performance.now());
+    /** `instance` tells two processes of one name apart. The later one waits until the earlier has gone. */
+    checkIn(member: Omit<Member, "since">, instance: string): void {
+      const { name } = member;
+      if ((heard.get(name)?.instance ?? instance) !== instance && members.get(name)?.state !== "offline")
+        throw new Refusal(
+          STATUS.notYet,
+          `Another worker is online as ${name}. If it is meant to stay, use another --name.`,
+        );
+      heard.set(name, { at: performance.now(), instance });
       put(member);
     },
-    leave(name: string): void {
-      heardAt.delete(name);
-      if (members.delete(name)) onChange();
+    leave(name: string, instance: string): void {
+      if (heard.get(name)?.instance === instance) forget(name);
     },
     expire(): void {
       for (const member of all()) {
-        const silence = performance.now() - (heardAt.get(member.name) ?? openedAt);
+        const silence = performance.now() - (heard.get(member.name)?.at ?? openedAt);
         if (silence > OFFLINE_AFTER_MS) put({ ...member, state: "offline" });
-        if (member.state === "offline" && Date.now() - member.since > FORGET_AFTER_MS) this.leave(member.name);
+        if (member.state === "offline" && Date.now() - member.since > FORGET_AFTER_MS) forget(member.name);
       }
     },
     /** Those of the workers that are online or, while none is, of those that may come back. */

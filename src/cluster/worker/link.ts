@@ -24,9 +24,6 @@ interface Sending {
 
 export type Link = ReturnType<typeof openLink>;
 
-/** Nothing reached the coordinator, or its answer did not come back. */
-export class Unreachable extends JobError {}
-
 export function coordinatorUrl(given: string, privateNetwork: boolean): URL {
   const text = given.trim();
   const url = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text.replace(/\/?$/, "/")) : undefined;
@@ -51,7 +48,9 @@ export function openLink({ url, token, closed }: { url: URL; token: string; clos
   ): Promise<Value> {
     const headers = { authorization: `Bearer ${token}`, [VERSION_HEADER]: manifest.version, [LEASE_HEADER]: lease };
     for (;;) {
-      const signal = AbortSignal.any([AbortSignal.timeout(onceMs ?? request.ms), ...(given ? [given] : [])]);
+      // `any` holds its sources weakly, so a timeout that nothing else refers to could be collected before it fires.
+      const timeout = AbortSignal.timeout(onceMs ?? request.ms);
+      const signal = AbortSignal.any([timeout, ...(given ? [given] : [])]);
       try {
         const { path, body } = request;
         const response = await fetch(new URL(path, url), { method: "POST", headers, body, signal, redirect: "error" });
@@ -62,8 +61,11 @@ export function openLink({ url, token, closed }: { url: URL; token: string; clos
         given?.throwIfAborted();
         if (error instanceof JobError || (error instanceof Refusal && error.status < 500)) throw error;
         if (onceMs || closed.aborted || performance.now() - heardAt > PATIENCE_MS) {
-          const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
-          throw new Unreachable("outage", `The coordinator at ${url.origin} cannot be reached (${cause}).`);
+          if (error instanceof Refusal) throw new JobError("outage", error.message);
+          const cause = timeout.aborted
+            ? "it does not answer"
+            : messageOf(error instanceof Error && error.cause ? error.cause : error);
+          throw new JobError("outage", `The coordinator at ${url.origin} cannot be reached (${cause}).`);
         }
         await sleep(RETRY_MS);
       }

@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UsageError } from "../../errors.ts";
+import { sweepPacks } from "../../repo/cluster-packs.ts";
 import { reapLeftovers } from "../../sandbox/reap.ts";
 import { tryLock } from "../../store/lock.ts";
 import { CHECK_IN_MS, clusterToken, Refusal } from "../protocol.ts";
@@ -30,7 +32,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   const lock = tryLock({ ...workspace, machineDir: workspace.stateDir });
   if (!lock) throw new UsageError(`A worker named ${name} is already running here. Give this one another --name.`);
   try {
-    await reapLeftovers(workspace);
+    await Promise.all([reapLeftovers(workspace), sweepPacks(workspace.stateDir)]);
     await serve(options);
   } finally {
     lock.release();
@@ -39,6 +41,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
 
 async function serve({ machine, url, slots, drain, drainMs, say }: WorkerOptions): Promise<void> {
   const { name, backends, env } = machine;
+  const instance = randomUUID();
   const server = temporalServer(env);
   const closing = new AbortController();
   const link = openLink({ url, token: clusterToken(env), closed: closing.signal });
@@ -57,7 +60,7 @@ async function serve({ machine, url, slots, drain, drainMs, say }: WorkerOptions
       maxHeartbeatThrottleInterval: HEARTBEAT_MS,
       shutdownGraceTime: drainMs,
     };
-    const onProblem = (problem: string | null) => sayOfTemporal(problem ?? `Ready, with ${slots} free.`);
+    const onProblem = (problem: string | null) => sayOfTemporal(problem ?? `Ready for ${slots} at once.`);
     const done = poll(server, options, { signal: stop.signal, onProblem }).finally(() => {
       polling = undefined;
     });
@@ -76,7 +79,7 @@ async function serve({ machine, url, slots, drain, drainMs, say }: WorkerOptions
     while (!drain.aborted || (polling && performance.now() < deadline)) {
       try {
         const state = drain.aborted ? "draining" : "online";
-        const member = { name, backends, slots, sandbox: machine.sandbox.enabled };
+        const member = { name, instance, backends, slots, sandbox: machine.sandbox.enabled };
         const mine = { leases: jobs.leases(), works: leftovers.works() };
         const { queue, stale, atRest } = await link.call(
           "checkIn",
@@ -94,7 +97,7 @@ async function serve({ machine, url, slots, drain, drainMs, say }: WorkerOptions
       } catch (error) {
         if (error instanceof Refusal) throw new UsageError(error.message, { cause: error });
         if (++misses > 1) jobs.stopUnreserved();
-        if (misses === 1) sayOfCoordinator(`${messageOf(error)} Waiting for it.`);
+        sayOfCoordinator(`${messageOf(error)} Waiting.`);
       }
       await Promise.race([
         sleep(misses > 0 ? CHECK_IN_MS / 4 : CHECK_IN_MS),
@@ -107,7 +110,7 @@ async function serve({ machine, url, slots, drain, drainMs, say }: WorkerOptions
     jobs.stopAll();
     await jobs.idle();
     await polling?.done;
-    await link.call("leave", { name }, { onceMs: ANSWER_MS }).catch(() => {});
+    await link.call("leave", { name, instance }, { onceMs: ANSWER_MS }).catch(() => {});
   }
 }
 
