@@ -9,7 +9,7 @@ import type { ClusterSettings } from "../config/sections/cluster.ts";
 import { backendFor } from "../cost/cluster-backend.ts";
 import type { ModelId } from "../cost/model.ts";
 import { UsageError } from "../errors.ts";
-import { type ClusterView, clusterProblems, describeWorker, viewCluster } from "../ui/cluster-view.ts";
+import { type ClusterView, describeWorker, viewCluster } from "../ui/cluster-view.ts";
 import type { Invocation } from "./invocation.ts";
 import { look } from "./look.ts";
 
@@ -38,8 +38,8 @@ export async function checkCluster(
     return `${server.connection.address}, namespace ${server.namespace}.`;
   });
   await check("workers", async () => {
-    const [stuck] = view ? clusterProblems({ ...view, problem: null }) : [];
-    if (stuck) throw new UsageError(stuck);
+    const stuck = view?.waiting.find(({ served }) => !served);
+    if (stuck) throw new UsageError(`${stuck.job} waits. ${noWorkerFor(stuck.needs)}`);
     if (workers.length === 0)
       throw new UsageError("None is online. Run `tightship start` here, and `tightship worker` on each machine.");
     return known.map((worker) => describeWorker(worker).filter(Boolean).join("; ")).join("\n");

@@ -125,7 +125,7 @@ test("work waits for Temporal, and for a worker with its backend, says so, and l
   const work = cluster.startDo("--step-timeout", "20");
   await until(() => work.output.stderr.includes("baseline waits. Temporal at"));
   await gatesOnly.said("cannot be used");
-  expect((await cluster.status()).cluster.problem).toContain(cluster.temporal.address);
+  expect((await cluster.status()).cluster.problems.join()).toContain(cluster.temporal.address);
   await cluster.temporal.start();
 
   await until(() => work.output.stderr.includes("waits. No worker that is online has anthropic-api"));
