@@ -5,6 +5,7 @@ import { loadSettings } from "../coordinator/settings.ts";
 import { findModels } from "../coordinator/terms.ts";
 import { capFor } from "../cost/caps.ts";
 import { needsFamily } from "../cost/choose-model.ts";
+import { subscriptionTo } from "../cost/cluster-backend.ts";
 import { estimateWork } from "../cost/estimate.ts";
 import { CLIS } from "../cost/model.ts";
 import { UsageError } from "../errors.ts";
@@ -13,6 +14,7 @@ import { chargedToDay } from "../store/ledger.ts";
 import { type EstimateView, viewEstimate } from "../ui/estimate-view.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { STANCES, type Stance } from "../workflow/vocabulary.ts";
+import { lookAtBackends } from "./cluster-look.ts";
 import type { Subject } from "./estimate-outlines.ts";
 import type { Invocation } from "./invocation.ts";
 import { look } from "./look.ts";
@@ -33,14 +35,17 @@ export async function lookAhead(
   if (asked && !needsFamily({ config, model })) {
     throw new UsageError("--family has no role to fill, since --model or the config names every model. Leave it out.");
   }
+  const workers = await lookAtBackends(invocation, config);
   const found = asked
     ? { family: asked }
-    : await findModels(config, env, { model, family: preferred }).catch((error) => {
+    : await findModels(config, env, { model, family: preferred, workers }).catch((error) => {
         if (!(error instanceof UsageError)) throw error;
       });
   const family = found ? found.family : (preferred ?? ASSUMED_FAMILY);
   const logins = await Promise.all(CLIS.map((cli) => cliLogin(cli, env)));
-  const subscriptions = CLIS.filter((_, index) => logins[index] === "subscription");
+  const subscriptions = CLIS.filter(
+    (cli, index) => workers?.includes(subscriptionTo(cli)) ?? logins[index] === "subscription",
+  );
 
   return look(invocation, (store) => {
     const history = pastSteps(store);

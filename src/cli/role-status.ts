@@ -5,12 +5,14 @@ import { runningJobs } from "../store/jobs.ts";
 import { pausedRoles } from "../store/memos.ts";
 import { indent, table } from "../ui/text.ts";
 import { type InternalRole, type Role, STEP_ROLES, type StepName } from "../workflow/vocabulary.ts";
+import { lookAtBackends } from "./cluster-look.ts";
 import type { Invocation } from "./invocation.ts";
 import { look } from "./look.ts";
 
 export async function showRole(invocation: Invocation, role: Role | InternalRole): Promise<void> {
   const { config, env } = await loadSettings(invocation.workspace, invocation.env);
-  const { family } = await findModels(config, env, {}).catch(() => ({ family: undefined }));
+  const workers = await lookAtBackends(invocation, config);
+  const { family } = await findModels(config, env, { workers }).catch(() => ({ family: undefined }));
   const step = (Object.keys(STEP_ROLES) as StepName[]).find((name) => STEP_ROLES[name] === role);
   const model = chooseModel(
     { config, stance: config.stance, family },

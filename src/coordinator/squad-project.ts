@@ -35,7 +35,8 @@ export function readProjectSettings({ project, profile: name, rounds, options: g
 export async function checkModels(read: ReturnType<typeof readProjectSettings>, settings: Settings, family?: string) {
   const { options, autogen } = read;
   const [config, env] = [withOptions(settings.config, options), envWithOptions(settings.env, options)];
-  const { models } = await findModels(config, env, { model: options.model, family: family ?? read.family });
+  const workers = await settings.workerBackends?.();
+  const { models } = await findModels(config, env, { model: options.model, family: family ?? read.family, workers });
   return unmetSettings(autogen, models, settings);
 }
 

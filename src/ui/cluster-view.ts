@@ -19,7 +19,9 @@ export function viewCluster(store: Store, live: boolean) {
     ...job,
     served: stored.workers.some((worker) => canServe(worker, job.needs)),
   }));
-  const stuck = waiting.flatMap(({ job, step, needs, served }) => (served ? [] : `${job} ${step} waits. ${noWorkerFor(needs)}`));
+  const stuck = waiting.flatMap(({ job, step, needs, served }) =>
+    served ? [] : `${job} ${step} waits. ${noWorkerFor(needs)}`,
+  );
   /** What the owner has to put right before work can go on. */
   const problems = [...stuck, ...(live && stored.problem ? [stored.problem] : [])].map((line) => oneLine(line, 400));
   return { workers, waiting, problems };

@@ -18,10 +18,14 @@ export function viewOverview(lookout: Lookout) {
   const config = lookout.config();
   const active = lookout.live.active();
   return lookout.read((store) => {
-    const { counts, backlog, paused_roles, waiting, last_24h } = viewStatus(store, lookout.writer(), Date.now());
+    const { counts, backlog, paused_roles, waiting, last_24h, cluster } = viewStatus(
+      store,
+      lookout.writer(),
+      Date.now(),
+    );
     return {
       project: basename(lookout.workspace.root.replace(/(\/workspace)?\/teams_generated$/, "")),
-      ...{ counts, backlog, paused_roles, last_24h },
+      ...{ counts, backlog, paused_roles, last_24h, cluster },
       day_cap: dayCapOf(store, config),
       waiting: waiting.map((work) => decisionOf(store, work, config)),
       recent: listWork(store, { limit: RECENT }).map((row) => summarizeWork(store, row, active)),

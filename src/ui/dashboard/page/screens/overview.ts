@@ -4,9 +4,10 @@ import type { Decision } from "../../views/decision.ts";
 import type { Overview } from "../../views/overview.ts";
 import { actions } from "../actions.ts";
 import { get } from "../api.ts";
+import { clusterPanel } from "../cluster-panel.ts";
 import { h } from "../dom.ts";
 import { feedList, liveCard } from "../live-parts.ts";
-import { empty, meter, money, muted, panel, statusBadge, tile, workLink, workRows } from "../parts.ts";
+import { empty, meter, money, muted, panel, prose, statusBadge, tile, workLink, workRows } from "../parts.ts";
 import type { Screen, State } from "../state.ts";
 
 const FIRST_STEPS = ['tightship do "Describe the change" --cap 2', 'tightship sprint start --milestone "A larger aim"'];
@@ -53,6 +54,7 @@ function draw(view: Overview, state: State) {
     paused_roles.map((role) =>
       h("p.banner", `The ${role} is paused. Its steps wait for `, h("code", `tightship start --agent ${role}`)),
     ),
+    view.cluster?.problems.map((problem) => h("p.banner", prose(problem))),
     tiles(view),
     h(
       "div.columns",
@@ -66,6 +68,7 @@ function draw(view: Overview, state: State) {
             "section.panel",
             empty(title, "Start some from a terminal, and it appears here as it happens.", ...FIRST_STEPS),
           ),
+        view.cluster && clusterPanel(view.cluster),
         recent.length > 0 && panel("Recent work", h("a", { href: "#/work" }, "See all"), workRows(recent)),
       ),
       panel(
