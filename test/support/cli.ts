@@ -8,6 +8,7 @@ import { startScriptedServer } from "../../src/scripted/server.ts";
 import { git, tempDir, writeFiles } from "./git.ts";
 
 export const CLI = fileURLToPath(new URL("../../dist/tightship.js", import.meta.url));
+const NPM_CACHE = fileURLToPath(new URL("../../node_modules/.cache/npm", import.meta.url));
 export const MODEL = "anthropic/claude-sonnet-4-6";
 
 /** A new home and nothing else of the machine's environment. No agent CLI on it can find a login. */
@@ -16,6 +17,10 @@ export function scratchEnv() {
   const bin = join(home, "bin");
   mkdirSync(bin);
   for (const name of ["node", "npm", "npx"]) symlinkSync(join(dirname(process.execPath), name), join(bin, name));
+  // Tests install the same few packages again and again, so their homes share one download cache.
+  mkdirSync(NPM_CACHE, { recursive: true });
+  symlinkSync(NPM_CACHE, join(home, ".npm"));
+  writeFiles(home, { ".npmrc": "prefer-offline=true\n" });
   return { HOME: home, PATH: `${bin}:/usr/bin:/bin`, LANG: "C.UTF-8", TZ: "UTC" };
 }
 
