@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** Suites that need more than Node, git and a compiler. Their files are named `*.SUITE.test.ts`. */
-const suites = ["sandbox", "agents", "cluster", "browser", "terminal", "chaos"];
+const suites = ["sandbox", "agents", "cluster", "browser", "terminal", "chaos", "package"];
 
 export default defineConfig({
   plugins: [
@@ -12,6 +12,8 @@ export default defineConfig({
   ],
   test: {
     globalSetup: "test/support/build.ts",
+    // The default leaves a core free, but most of a test is spent waiting for a child process.
+    maxWorkers: "100%",
     testTimeout: 180_000,
     hookTimeout: 600_000,
     projects: [
