@@ -14,8 +14,17 @@ export function configFiles(workspace: Workspace): [main: string, local: string]
 }
 
 export function loadConfig(options: { workspace: Workspace; isTracked: IsTracked }): Promise<Config> {
+  return loadConfigFiles({ files: configFiles(options.workspace), isTracked: options.isTracked });
+}
+
+/** Each file is laid over the one before. `texts` has those that are not on disk. */
+export function loadConfigFiles(options: {
+  files: readonly string[];
+  texts?: Record<string, string>;
+  isTracked: IsTracked;
+}): Promise<Config> {
   return loadYaml({
-    files: configFiles(options.workspace),
+    ...options,
     schema: configSchema,
     checkFile: (layer) => trustProblems(layer, (file) => isFromRepository(file, options.isTracked)),
   });

@@ -40,11 +40,16 @@ export interface Policy {
   }): FileView;
 }
 
+/** Paths as the config has them, made absolute. */
+export function ownersPaths(paths: readonly string[], from: Pick<ShellOptions, "repository" | "env">): string[] {
+  return paths.map((path) => resolve(from.repository, expandHome(path, from.env)));
+}
+
 export function createPolicy({ settings, env, workspace, repository, readable }: ShellOptions): Policy {
   const { stateDir } = workspace;
   const cacheDir = join(stateDir, "cache");
   mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
-  const shared = settings.read.map((path) => resolve(repository, expandHome(path, env)));
+  const shared = ownersPaths(settings.read, { repository, env });
   const tools = copyToolSettings({ env, stateDir, shared });
 
   const home = homeOf(env);
@@ -79,7 +84,7 @@ export function createPolicy({ settings, env, workspace, repository, readable }:
         ...rules("write", [cacheDir, ...grant.writable]),
         // The runtime's own git follows this file, outside the sandbox.
         ...rules("read", [gitFile(grant.cwd)]),
-        ...rules("secret", [workspace.machineDir]),
+        ...rules("secret", [workspace.machineDir, ...ownersPaths(settings.hide ?? [], { repository, env })]),
       ]),
   };
 }

@@ -7,7 +7,7 @@ import { createExecutor } from "./executor.ts";
 import { splitLines } from "./lines.ts";
 import { keepEnds } from "./output.ts";
 import { findProgram, isWithin } from "./paths.ts";
-import { createPolicy, type Policy, type ShellOptions } from "./policy.ts";
+import { createPolicy, ownersPaths, type Policy, type ShellOptions } from "./policy.ts";
 import { secretPaths } from "./secrets.ts";
 import { missingProgram } from "./spawn.ts";
 import { programPaths } from "./toolchains.ts";
@@ -154,6 +154,7 @@ export function openShell(options: ShellOptions): Shell {
         workspace.root,
         workspace.machineDir,
         ...secretPaths(env, [repository, workspace.root]),
+        ...ownersPaths(settings.hide ?? [], options),
       ];
       return [...new Set(paths)].filter((path) => !isWithin(workspace.stateDir, path));
     },

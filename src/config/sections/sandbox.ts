@@ -23,4 +23,8 @@ export const sandbox = section("What gates, set-up and agents' commands can reac
     .default([])
     .describe("Ignored files and folders to copy from your checkout into each worktree."),
   read: listOf(text).default([]).describe("Paths that commands may read although the sandbox would hide them."),
+  hide: listOf(text)
+    .optional()
+    .meta({ unset: "none" })
+    .describe("Paths outside the repository to hide although the sandbox would show them."),
 });
