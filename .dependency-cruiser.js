@@ -28,6 +28,7 @@ const allowed = {
   ),
   sandbox: ["workflow", "config"],
   scripted: ["workflow", "cost"],
+  benchmark: [...layers, "scripted"],
 };
 
 const only = (name, folder, path) => ({

@@ -5,6 +5,7 @@ import { hasCode, messageOf, TightshipError } from "../errors.ts";
 import { plain } from "../ui/text.ts";
 import { addBacklog } from "./commands/backlog.ts";
 import { addBackup } from "./commands/backup.ts";
+import { addBenchmark } from "./commands/benchmark.ts";
 import { addCancel } from "./commands/cancel.ts";
 import { addConfig } from "./commands/config.ts";
 import { addDaemon } from "./commands/daemon.ts";
@@ -35,7 +36,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "From a prompt:": [addSquad],
   "Review:": [addReview],
   "The daemon:": [addDaemon, addWorker],
-  "Looking:": [addStatus, addList, addShow, addWatch, addDashboard, addMetrics, addEstimate],
+  "Looking:": [addStatus, addList, addShow, addWatch, addDashboard, addMetrics, addEstimate, addBenchmark],
 };
 
 const program = new Command("tightship")

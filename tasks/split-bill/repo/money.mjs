@@ -1,0 +1,3 @@
+export function formatCents(cents) {
+  return `$${Math.floor(cents / 100)}.${String(cents % 100).padStart(2, "0")}`;
+}
