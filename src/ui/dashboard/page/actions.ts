@@ -59,7 +59,7 @@ function capForm(state: State, { id, cap_usd, cause }: Decision) {
   return orderForm(
     state,
     (cap) => ({ type: "resume", id, options: { cap: Number(cap) } }),
-    h("input", { ...field, placeholder: "New cap, $", "aria-label": "New cap in USD" }),
+    h("input", { ...field, placeholder: "Cap in $", "aria-label": "New cap in USD" }),
     h(cause === "cap" ? "button.primary" : "button", "Raise the cap"),
   );
 }
