@@ -1,4 +1,5 @@
-import parseDiff from "parse-diff";
+import { changeOf, type Hunk } from "../../../review/diff.ts";
+import { parseDiff } from "../../../review/parse-diff.ts";
 import { loadWork, requireWork } from "../../../store/work.ts";
 import { diffOfWork } from "../../work-diff.ts";
 import type { Lookout } from "../lookout.ts";
@@ -6,27 +7,34 @@ import type { Lookout } from "../lookout.ts";
 /** A page stays quick with this much. `tightship show --diff` has the rest. */
 const MAX_LINES = 3_000;
 const MAX_LINE_LENGTH = 1_000;
+const LINE_TYPES = { "+": "add", "-": "del", " ": "normal" };
 
 export type Diff = Awaited<ReturnType<typeof viewDiff>>;
 
 export async function viewDiff(lookout: Lookout, id: string) {
   const work = lookout.read((store) => loadWork(store, requireWork(store, id).id));
-  const lines = (await diffOfWork(work, lookout)).split("\n", MAX_LINES + 1);
-  const shown = lines
-    .slice(0, MAX_LINES)
-    .map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
-  const files = parseDiff(shown.join("\n").replaceAll("\r", "")).map((file) => ({
-    path: (file.deleted ? file.from : file.to) ?? "",
-    added: file.additions,
-    deleted: file.deletions,
-    lines: file.chunks.flatMap((chunk) => [
-      { type: "hunk", number: null, text: chunk.content },
-      ...chunk.changes.map((change) => ({
-        type: change.type,
-        number: change.type === "normal" ? change.ln2 : change.ln,
-        text: change.content,
-      })),
-    ]),
-  }));
-  return { files, cut: lines.length > MAX_LINES };
+  const files = [];
+  let room = MAX_LINES;
+  // Each is parsed alone, since two todos' changes to one file are no series of patches.
+  for (const patch of (await diffOfWork(work, lookout)).split(/^(?=diff --git )/m)) {
+    if (room < 0) break;
+    for (const file of parseDiff(patch)) {
+      const lines = file.hunks.flatMap(linesOfHunk);
+      const { path, added, deleted } = changeOf(file);
+      files.push({ path, added, deleted, lines: lines.slice(0, room) });
+      room -= Math.max(lines.length, 1);
+    }
+  }
+  return { files, cut: room < 0 };
+}
+
+function linesOfHunk({ oldStart, newStart, heading, lines }: Hunk) {
+  return [
+    { type: "hunk", number: null, text: `@@ -${oldStart} +${newStart} @@ ${heading}` },
+    ...lines.map(({ sign, text, line, oldLine }) => ({
+      type: LINE_TYPES[sign],
+      number: line ?? oldLine ?? null,
+      text: sign + (text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text),
+    })),
+  ];
 }
