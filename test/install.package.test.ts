@@ -28,7 +28,14 @@ test.for([
   await run(project, "npm", ["install", "--prefer-offline", "--no-audit", await source()]);
 
   const installed = join(project, "node_modules", "tightship");
-  expect(readdirSync(installed).filter((name) => name !== "node_modules")).toEqual(["LICENSE", "README.md", "dist", "docs", "package.json"]);
+  expect(readdirSync(installed).filter((name) => name !== "node_modules")).toEqual([
+    "LICENSE",
+    "README.md",
+    "dist",
+    "docs",
+    "package.json",
+    "tasks",
+  ]);
   expect(existsSync(join(installed, "dist", "index.d.ts"))).toBe(true);
   expect(existsSync(join(project, "node_modules", "@temporalio"))).toBe(false);
 
