@@ -9,6 +9,8 @@ import { badWeather } from "./bad-weather.ts";
 
 /** About as many effects as a process has before its first job. */
 const START_UP = 25;
+/** A round's last kills are aimed, so that even a short one has a kill between commit and delivery, and one in delivery. */
+const LANDING = ["exit git commit-tree", ":refs/heads/tightship/"];
 /** A stop for one of these is the weather's doing, and a resume goes on. Any other is a fault. */
 const EXCUSED = ["cap", "outage", "timeout"];
 const MOST_UNKILLED_LIVES = 12;
@@ -55,6 +57,7 @@ export async function runScenario(create, chaos) {
       weather.life = run.lives.length;
       life = await live(run, byDaemon ? ["run"] : command, {
         fuse: run.kills < chaos?.kills ? fuseFrom(random, chaos.fuse, scenario.startUp) : null,
+        aim: run.kills < chaos?.kills ? (scenario.aims ?? LANDING).at(run.kills - chaos.kills) : undefined,
         delayMs: random.chance(0.5) ? 0 : random.int(1, 30),
         boost: chaos ? Math.ceil(chaos.fuse / 2) : 1,
       });

@@ -95,6 +95,7 @@ async function review(random) {
     endsWith: ["review", "resume"],
     // A review that is estimated to pass its cap is never begun.
     leastCap: 0.5,
+    aims: [`http bodySent POST /repos/acme/app/issues/${number}/comments`],
     shown: () => github.comments.map(({ body }) => body.match(/100 cents|inject SQL/g)),
     check: () => expect(github.comments).toHaveLength(1),
   };
@@ -130,6 +131,7 @@ async function discord(random) {
     },
     // Connecting and greeting.
     startUp: 140,
+    aims: ["exit git commit-tree", `http bodySent POST /api/v10/channels/${dm.id}/messages`],
     endsWith: ["run"],
     isDelivered: (project) => project.query("SELECT 1 FROM outbox WHERE status = 'pending'").length === 0,
     // Each start of the daemon is rightly announced.

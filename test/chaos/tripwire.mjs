@@ -14,7 +14,8 @@ delete process.env.CHAOS_TRIPWIRE;
 delete process.env.NODE_OPTIONS;
 
 /** Moments that are few and that matter most: making a repository, a commit, a delivery or a visible message. */
-const RARE = /git (init|commit|merge)|git fetch .*refs\/heads|(POST|PATCH) .*\/(comments|messages)|DELETE FROM journal/;
+const RARE =
+  /git (init --quiet|commit|merge)|git fetch .*refs\/heads|(POST|PATCH) .*\/(comments|messages)|DELETE FROM journal/;
 
 const { openSync, writeSync } = fs;
 const logFile = openSync(log, "a");
