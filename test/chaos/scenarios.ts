@@ -131,7 +131,7 @@ async function discord(random) {
     },
     // Connecting and greeting.
     startUp: 140,
-    aims: ["exit git commit-tree", `http bodySent POST /api/v10/channels/${dm.id}/messages`],
+    aims: ["exit git commit-tree", `http headers POST /api/v10/channels/${dm.id}/messages`],
     endsWith: ["run"],
     isDelivered: (project) => project.query("SELECT 1 FROM outbox WHERE status = 'pending'").length === 0,
     // Each start of the daemon is rightly announced.
