@@ -203,3 +203,14 @@ test("a goal runs to its end with no daemon, under one cap for all its sprints",
   expect([code, json.goal.sprints.length]).toEqual([0, 2]);
   expect(git(project.repo, "diff", "--name-only", "main", json.branch)).toBe("one.txt\ntwo.txt");
 });
+
+test("a stopped daemon ends even if a library has left something open", async () => {
+  const project = await smallProject(
+    {},
+    { env: { NODE_OPTIONS: "--import=data:text/javascript,setInterval(Date,1e6)" } },
+  );
+  const daemon = project.start("run");
+  await until(() => daemon.output.stdout.includes("Started for"));
+  daemon.child.kill("SIGTERM");
+  expect((await daemon.done).code).toBe(0);
+});

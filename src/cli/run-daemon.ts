@@ -45,6 +45,8 @@ export async function runDaemon(invocation: Invocation, settings: DaemonSettings
     throw error;
   } finally {
     watcher.close();
+    // All is stored and the lock is free, but discord.js never closes a socket that was still connecting.
+    setTimeout(() => process.exit(), 1_000).unref();
   }
   if (invocation.json) invocation.print({ stopped: true }, () => "");
 }
