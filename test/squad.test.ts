@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { submit, tool } from "../src/scripted/by-step.ts";
-import { checkoutState, deliveredBranches, MODEL, startCli } from "./support/cli.ts";
+import { checkoutState, deliveredBranches, MODEL, scratchEnv, startCli } from "./support/cli.ts";
 import { commitFiles, git, makeRepo, tempDir, writeFiles } from "./support/git.ts";
 import { SMALL_FILES, write } from "./support/small-project.ts";
 import { byRound, isSignOff, PROMPT, profileFile, roundOf, squadProject, writeAll } from "./support/squad.ts";
@@ -319,5 +319,5 @@ test.for([
   expect([code, json.status, json.cost_usd]).toEqual([2, "failed", 0]);
   expect(json.reason).toMatch(message);
   expect(readdirSync(folder).sort()).toEqual(Object.keys(files).sort());
-  expect(readdirSync(project.env.HOME)).toEqual(["bin"]);
+  expect(readdirSync(project.env.HOME)).toEqual(readdirSync(scratchEnv().HOME));
 });

@@ -70,7 +70,7 @@ export function tell(invocation: Invocation, command: Command): Promise<Receipt>
 }
 
 /** A command that can only fail leaves no new workspace behind. */
-export async function withTeam<Result>(
+async function withTeam<Result>(
   invocation: Invocation,
   command: Command,
   use: (client: Client) => Promise<Result>,

@@ -17,7 +17,7 @@ export interface Attachment {
 }
 
 /** The folder of one sprint's or request's own files. */
-export function folderOfWork(workspace: Workspace, id: string): string {
+function folderOfWork(workspace: Workspace, id: string): string {
   const kind = { s: "sprints", g: "goals" }[id.charAt(0)] ?? "requests";
   return join(workspace.root, "shared_workspace", kind, id);
 }

@@ -13,7 +13,7 @@ const OLD_REPORT = 1_200;
 /** The newest report of each of these is a decision to build on, so it is never clipped or left out. */
 const ADVICE: Report["from"][] = ["research_initial", "designer_advisory", "architect_advisory", "architect_guidance"];
 
-export function todoText(todo: PlannedTodo): string {
+function todoText(todo: PlannedTodo): string {
   return paragraphs(
     `Acceptance criteria:\n${numbered(todo.acceptance_criteria)}`,
     todo.files.length > 0 && `Planned files: ${todo.files.join(", ")}`,

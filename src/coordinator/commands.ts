@@ -8,9 +8,9 @@ import { MAX_ROUNDS } from "../workflow/squad/profile.ts";
 import { LEVELS } from "../workflow/vocabulary.ts";
 
 /** About 25,000 tokens, which every step of the work is sent. A longer text belongs in the repository. */
-export const MAX_TEXT = 100_000;
+const MAX_TEXT = 100_000;
 
-export const ownerText = (name: string) =>
+const ownerText = (name: string) =>
   z
     .string()
     .max(

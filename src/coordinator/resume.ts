@@ -23,7 +23,7 @@ import { retune } from "./squad-commands.ts";
 import { agreeTerms, termsWithoutModels } from "./terms.ts";
 
 /** The work that a command names, or else the newest unfinished work of that kind. */
-export function chooseWork(store: Store, { id, kind }: { id?: string; kind?: Work["kind"] }, verb: string): WorkRow {
+function chooseWork(store: Store, { id, kind }: { id?: string; kind?: Work["kind"] }, verb: string): WorkRow {
   if (id !== undefined) return requireWork(store, id);
   // An action may not be safe to repeat, and the team's own errands are not what the owner means.
   const newest = listWork(store, { kind, statuses: ["running", "blocked", "failed"], limit: 100 }).find(

@@ -15,7 +15,7 @@ export interface PastStep extends Usage {
 }
 
 /** Fewer runs than this say more about those tasks than about the workspace. */
-export const MIN_PAST_STEPS = 3;
+const MIN_PAST_STEPS = 3;
 
 /** The proportions that providers' prices have, to rank runs whatever they were billed. */
 const WEIGHTS = { input: 1, cacheRead: 0.1, cacheWrite: 1.25, output: 5 };

@@ -3,8 +3,6 @@ import { isOverruled, mergeRemarks } from "../workflow/review-findings.ts";
 import { filesOf, memoryOf, missingOf } from "../workflow/review-outcome.ts";
 import type { WorkView } from "./work-view.ts";
 
-export { isReview, placeOf } from "./review-words.ts";
-
 export type ReviewDetails = ReturnType<typeof viewReview>;
 export type ReviewView = WorkView & ReviewDetails;
 export type FindingView = ReviewDetails["findings"][number];

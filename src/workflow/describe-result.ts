@@ -2,7 +2,7 @@ import { describeExit } from "./action.ts";
 import type { JobResult } from "./job.ts";
 import { describeRun } from "./setback.ts";
 
-export const RED_BASELINE_HINT =
+const RED_BASELINE_HINT =
   "If the tests need ignored files, variables or local services, list them in sandbox.copy, sandbox.env and sandbox.ports.";
 
 /** A job's result in a word and a sentence, for the record and for displays. */

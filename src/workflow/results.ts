@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LEVELS } from "./vocabulary.ts";
 
-export const MAX_TODOS = 50;
+const MAX_TODOS = 50;
 
 const text = z.string().trim().max(100_000);
 const line = z.string().trim().min(1).max(2_000);

@@ -69,7 +69,7 @@ export function isSameProblem(a: Remark, b: Remark): boolean {
 }
 
 /** One group for each line, and for each problem that has no line. Within a group, the weightiest comes first. */
-export function groupRemarks(remarks: readonly Remark[]): [Remark, ...Remark[]][] {
+function groupRemarks(remarks: readonly Remark[]): [Remark, ...Remark[]][] {
   const places = new Map<string, [Remark, ...Remark[]][]>();
   for (const remark of remarks.toSorted((a, b) => weight(b) - weight(a))) {
     const place = JSON.stringify([remark.path, remark.line, remark.oldLine]);
@@ -91,8 +91,6 @@ export function disputes(remarks: readonly Remark[]): Remark[][] {
       ),
   );
 }
-
-export type MergedFinding = ReturnType<typeof mergeRemarks>[number];
 
 /** The findings that stand, most severe first. A second remark on a line is dropped only if it repeats the first. */
 export function mergeRemarks(remarks: readonly Remark[]) {

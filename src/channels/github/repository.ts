@@ -11,7 +11,7 @@ const NAME = String.raw`([\w-][\w.-]*)/([\w.-]+?)(?:\.git)?`;
 const REMOTE = new RegExp(String.raw`^(?:[a-z+]+://)?(?:[^@/]+@)?([^/:]+)(?::\d+)?[:/]${NAME}/?$`, "i");
 
 /** The GitHub repositories that this folder stands for: GITHUB_REPOSITORY, then `origin`, then other remotes. */
-export async function knownRepositories(folder: string, env: Env): Promise<Slug[]> {
+async function knownRepositories(folder: string, env: Env): Promise<Slug[]> {
   const named = env.GITHUB_REPOSITORY?.trim();
   const [, owner, repo] = new RegExp(`^${NAME}$`).exec(named ?? "") ?? [];
   if (named && !repo) throw new UsageError(`GITHUB_REPOSITORY must be OWNER/NAME, and is "${named}".`);
