@@ -13,7 +13,7 @@ const { fuse, delayMs, boost, aim, log } = JSON.parse(process.env.CHAOS_TRIPWIRE
 delete process.env.CHAOS_TRIPWIRE;
 delete process.env.NODE_OPTIONS;
 
-/** Moments that are few and that matter most: making a repository, a commit, a delivery or a visible message. */
+/** The moments that matter most: making a repository, a commit, a delivery, a model call or a visible message. */
 const RARE =
   /git (init --quiet|commit|merge)|git fetch .*refs\/heads|(POST|PATCH) .*\/(comments|messages)|DELETE FROM journal/;
 
