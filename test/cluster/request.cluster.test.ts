@@ -2,7 +2,9 @@ import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { submit, tool } from "../../src/scripted/by-step.ts";
+import { openPage } from "../support/browser.ts";
 import { checkoutState } from "../support/cli.ts";
+import { startDashboard } from "../support/dashboard.ts";
 import { commitFiles, git, makeRepo, tempDir, writeFiles } from "../support/git.ts";
 import { until } from "../support/processes.ts";
 import { SMALL_FILES, todo, write } from "../support/small-project.ts";
@@ -131,7 +133,12 @@ test("work waits for Temporal, and for a worker with its backend, says so, and l
   await until(() => work.output.stderr.includes("waits. No worker that is online has anthropic-api"));
   expect((await cluster.status()).cluster.waiting).toMatchObject([{ needs: "anthropic-api", served: false }]);
   expect(await cluster.run("doctor")).toMatchObject({ code: 2, stdout: expect.stringContaining("has anthropic-api") });
+  const { page } = await openPage((await startDashboard(cluster)).url);
+  await page.getByText("No worker that is online has anthropic-api").waitFor();
   cluster.worker("models");
+  await page.getByText("anthropic-api, gates, no sandbox").waitFor();
+  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
+  await page.close();
 
   await midway.caught;
   await cluster.temporal.kill();
