@@ -137,7 +137,6 @@ test("work waits for Temporal, and for a worker with its backend, says so, and l
   await page.getByText("No worker that is online has anthropic-api").waitFor();
   cluster.worker("models");
   await page.getByText("anthropic-api, gates, no sandbox").waitFor();
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
   await page.close();
 
   await midway.caught;
