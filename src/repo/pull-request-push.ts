@@ -3,6 +3,7 @@ import { TightshipError } from "../errors.ts";
 import { pick, words } from "../sandbox/environment.ts";
 import type { Clone } from "./clone.ts";
 import { firstLine, git, tryGit } from "./git.ts";
+import { needing } from "./objects.ts";
 
 const NETWORK = words("HTTPS_PROXY https_proxy http_proxy NO_PROXY no_proxy GIT_SSL_CAINFO SSL_CERT_FILE SSL_CERT_DIR");
 
@@ -17,9 +18,9 @@ export class PushError extends TightshipError {
 }
 
 /** The messages and added lines of every commit in `base..commit`, those that a later one took out again included. */
-export async function addedText({ dir, env }: Clone, base: string, commit: string): Promise<string> {
+export async function addedText(clone: Clone, base: string, commit: string): Promise<string> {
   const args = ["log", "--patch", "--unified=0", "--no-ext-diff", "--format=%w(0,1,1)%B", `${base}..${commit}`, "--"];
-  const log = await git(args, { cwd: dir, env });
+  const log = await needing(clone, [base, commit], () => git(args, { cwd: clone.dir, env: clone.env }));
   return (log.match(/(?<=^[+ ]).*/gm) ?? []).join("\n");
 }
 

@@ -37,12 +37,10 @@ export async function serveDiscord(team: Commander, daemon: Daemon): Promise<Clo
   setMaxListeners(0, hearing.signal, sending.signal);
   const tokens = config.bots.flatMap(({ token }) => token ?? []);
   const redact = (text: string) => tokens.reduce((rest, token) => rest.replaceAll(token, "[bot token]"), text);
-  const warned = new Set<string>();
-  function warn(text: string): void {
-    if (warned.size < MAX_WARNINGS && !warned.has(text))
-      runtime.publish({ type: "notice", kind: "channel", work: "", text: `Discord: ${redact(text)}` });
-    if (warned.size < MAX_WARNINGS) warned.add(text);
-  }
+  const log = (text: string) =>
+    runtime.publish({ type: "notice", kind: "channel", work: "", text: `Discord: ${redact(text)}` });
+  // Apart, so that a crowd of strangers cannot keep a fault out of the log.
+  const [warn, noteStranger] = [onceEach(log), onceEach(log)];
   for (const { variable } of config.bots)
     if (!memory.marks.get(variable)) memory.marks.set(variable, { first: clock.now(), seen: clock.now() });
 
@@ -69,7 +67,7 @@ export async function serveDiscord(team: Commander, daemon: Daemon): Promise<Clo
     inbox: openInbox(team, desk),
     async admits(bot, visitor) {
       const why = await refusalOf(bot, (await runtime.settings()).config, visitor);
-      if (why) warn(`The user ${visitor.user} was ignored, since ${why}.`);
+      if (why) noteStranger(`The user ${visitor.user} was ignored, since ${why}.`);
       return why === undefined;
     },
   };
@@ -93,6 +91,13 @@ export async function serveDiscord(team: Commander, daemon: Daemon): Promise<Clo
 
   startAnnouncing({ team, send, home: () => placeIn(report), reportChannel: report });
   runtime.onSave.add((change) => {
+    const { work } = change;
+    if (work.kind === "discovery" && work.needsApproval && work.todos?.length)
+      tell(
+        `found/${work.id}`,
+        "The sourcer has proposed work, which waits for your approval. Say `backlog` to see it.",
+        placeIn(report),
+      );
     if (relay && bots.usable()) relayHandOff(store, send, change, { channel: relay, transport: daemon.relayTransport });
   });
   const stopProgress = followProgress(runtime, sender);
@@ -119,5 +124,14 @@ export async function serveDiscord(team: Commander, daemon: Daemon): Promise<Clo
       sending.abort();
       await bots.close();
     },
+  };
+}
+
+function onceEach(log: (text: string) => void): (text: string) => void {
+  const said = new Set<string>();
+  return (text) => {
+    if (said.size >= MAX_WARNINGS || said.has(text)) return;
+    said.add(text);
+    log(text);
   };
 }

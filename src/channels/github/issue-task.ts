@@ -56,6 +56,6 @@ export function issueOfTask(task: string): number | undefined {
 /** What the owner did not see on the page must not reach a role: HTML comments, and characters that have no shape. */
 function visible(body: string): string {
   return body
-    .replace(/```[\s\S]*?```|`[^`\n]+`|(<!--[\s\S]*?(?:-->|$))/g, (all, comment) => (comment ? "" : all))
+    .replace(/\\[`\\]|```[\s\S]*?```|`[^`\n]+`|(<!--[\s\S]*?(?:-->|$))/g, (all, comment) => (comment ? "" : all))
     .replace(/[\0\u{e0000}-\u{e007f}]/gu, "");
 }
