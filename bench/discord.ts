@@ -13,11 +13,12 @@ import { type Figure, median } from "./figure.ts";
  * - Receipt: from the gateway's sending of a DM to the REST server's storing of the reply. Messages are 1.1 s apart,
  *   which keeps them inside the channel's rate limit.
  * - Messages: all that the bots create, from the start to the sprint's report, the relay channel's included.
- * - Idle: VmRSS, and CPU time over a minute that holds a heartbeat, with 1,000 finished requests in the store.
+ * - Idle, with 1,000 finished requests in the store: VmRSS 30 s after a status answer, and CPU time over the next two
+ *   minutes, which hold the gateway's heartbeats.
  */
 
 const SETTLE_MS = 30_000;
-const IDLE_MS = 60_000;
+const IDLE_MS = 120_000;
 const MANUAL = { sprint: { start_mode: "manual_daily" } };
 
 export async function run(): Promise<Figure[]> {
@@ -86,10 +87,10 @@ async function idle(bots: number): Promise<Figure[]> {
       .slice(11, 13)
       .reduce((sum, ticks) => sum + 10 * Number(ticks), 0);
   await sleep(SETTLE_MS);
+  const rss = Number(/VmRSS:\s+(\d+)/.exec(read("status"))[1]) / 1024;
   const before = cpuMs();
   await sleep(IDLE_MS);
   const cpu = (100 * (cpuMs() - before)) / IDLE_MS;
-  const rss = Number(/VmRSS:\s+(\d+)/.exec(read("status"))[1]) / 1024;
   child.kill("SIGTERM");
   await done;
   const label = bots === 1 ? "1 bot" : `${bots} bots`;
