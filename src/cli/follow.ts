@@ -6,7 +6,7 @@ import { plain } from "../ui/text.ts";
 import { outcomeText } from "../ui/work-text.ts";
 import type { WorkView } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
-import { lookAtWork } from "./look.ts";
+import { lookAtWork } from "./look-at-work.ts";
 import { startProgress } from "./progress.ts";
 import { withPullRequest } from "./pull-request-wait.ts";
 import { SIGNALS } from "./signals.ts";

@@ -1,7 +1,5 @@
 import { findWriter, type Hello } from "../coordinator/wire.ts";
 import { readStore, type Store } from "../store/database.ts";
-import { requireWork } from "../store/work.ts";
-import { viewWork, type WorkView } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
 
 /** Reads the database directly, as one snapshot. Nothing is created, and no lock is taken. */
@@ -16,8 +14,4 @@ export async function look<View>(
   } finally {
     store.close();
   }
-}
-
-export function lookAtWork(invocation: Invocation, id: string): Promise<WorkView> {
-  return look(invocation, (store, writer) => viewWork(store, requireWork(store, id), writer?.active ?? []));
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "../coordinator/client.ts";
 import type { WorkView } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
-import { lookAtWork } from "./look.ts";
+import { lookAtWork } from "./look-at-work.ts";
 
 /** Past this, as behind a rate limit, the pull request is left to the outbox. */
 const PATIENCE_MS = 90_000;

@@ -1,7 +1,8 @@
 import type { Store } from "../store/database.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
-import { type Memory, NO_MEMORY } from "../workflow/review-findings.ts";
+import { NO_MEMORY } from "../workflow/review-findings.ts";
 import { memoryOf } from "../workflow/review-outcome.ts";
+import type { Memory } from "../workflow/review-schemas.ts";
 import type { Change } from "./runtime.ts";
 
 interface Kept {

@@ -1,4 +1,4 @@
-import type { Remark } from "../workflow/review-findings.ts";
+import type { Remark } from "../workflow/review-schemas.ts";
 import type { DiffFile, DiffLine } from "./diff.ts";
 
 /** A shorter fragment could be part of any line by chance. */

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { paragraphs } from "../context/markdown.ts";
-import { type Remark, weight } from "../workflow/review-findings.ts";
+import { weight } from "../workflow/review-findings.ts";
 import type { LensCall } from "../workflow/review-plan.ts";
+import type { Remark } from "../workflow/review-schemas.ts";
 import { type DiffFile, linesOf } from "./diff.ts";
 import type { Lens } from "./lenses.ts";
 import { lensPrompt, outlineOf, slicePrompt } from "./prompts.ts";

@@ -1,5 +1,5 @@
 import { bullets, clip, fenced, paragraphs, section } from "../context/markdown.ts";
-import type { Remark } from "../workflow/review-findings.ts";
+import type { Remark } from "../workflow/review-schemas.ts";
 import { changeOf, type DiffFile, linesOf } from "./diff.ts";
 import type { Lens } from "./lenses.ts";
 import { fileHeader, hunkText, type Slice } from "./slices.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { memorySchema } from "../workflow/review-findings.ts";
+import { memorySchema } from "../workflow/review-schemas.ts";
 
 /** A diff of 100,000 lines has about 4 MiB. */
 export const MAX_DIFF_BYTES = 64 * 1024 * 1024;

@@ -1,7 +1,8 @@
 import { type Block, stopsEverything } from "./lane.ts";
 import type { Verdict } from "./results.ts";
-import { isOverruled, isSameProblem, type Memory, mergeRemarks, weight } from "./review-findings.ts";
+import { isOverruled, isSameProblem, mergeRemarks, weight } from "./review-findings.ts";
 import { openRemarks, type Panel } from "./review-panel.ts";
+import type { Memory } from "./review-schemas.ts";
 
 /** What a panel has come to, read from its state. Each of these also holds for one that was stopped half way. */
 

@@ -1,7 +1,8 @@
 import { expectResult, type Job, type Place } from "./job.ts";
 import type { Block } from "./lane.ts";
-import { disputes, type Remark } from "./review-findings.ts";
+import { disputes } from "./review-findings.ts";
 import type { LensCall, PanelPlan, PanelSpec } from "./review-plan.ts";
+import type { Remark } from "./review-schemas.ts";
 import type { JobEvent } from "./work.ts";
 
 /**

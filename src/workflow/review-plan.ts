@@ -1,7 +1,7 @@
 import type { FileChange } from "./evidence.ts";
 import type { Brief, Place } from "./job.ts";
 import type { RoleReport } from "./results.ts";
-import type { Memory, Remark, Ruling } from "./review-findings.ts";
+import type { Memory, Remark, Ruling } from "./review-schemas.ts";
 import type { ModelClass } from "./vocabulary.ts";
 
 /** One lens on one slice of the diff. */

@@ -3,7 +3,7 @@ import type { Env } from "../../config/env.ts";
 import { reviewMarkdown } from "../../ui/review-markdown.ts";
 import type { ReviewView } from "../../ui/review-view.ts";
 import type { PullRequest } from "../../workflow/review.ts";
-import { type Memory, memorySchema } from "../../workflow/review-findings.ts";
+import { type Memory, memorySchema } from "../../workflow/review-schemas.ts";
 import { type GitHub, MAX_BODY, openGitHub } from "./client.ts";
 import { keepComment, ownComments } from "./comment.ts";
 

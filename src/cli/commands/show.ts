@@ -16,7 +16,10 @@ export function addShow(program: Command): void {
 }
 
 export async function showWork(invocation: Invocation, id: string): Promise<void> {
-  const [{ lookAtWork }, { workText }] = await Promise.all([import("../look.ts"), import("../../ui/work-text.ts")]);
+  const [{ lookAtWork }, { workText }] = await Promise.all([
+    import("../look-at-work.ts"),
+    import("../../ui/work-text.ts"),
+  ]);
   const work = await lookAtWork(invocation, id);
   invocation.print(work, () => workText(work, invocation.width));
 }

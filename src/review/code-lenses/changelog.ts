@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Remark } from "../../workflow/review-findings.ts";
+import type { Remark } from "../../workflow/review-schemas.ts";
 import type { DiffFile } from "../diff.ts";
 import { isCode, isTest } from "../file-kinds.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { foldersOf } from "../../repo/paths.ts";
-import type { Remark } from "../../workflow/review-findings.ts";
+import type { Remark } from "../../workflow/review-schemas.ts";
 import type { Level } from "../../workflow/vocabulary.ts";
 import { type DiffFile, type DiffLine, linesOf } from "../diff.ts";
 import { matcherOf } from "../globs.ts";

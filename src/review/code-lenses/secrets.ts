@@ -1,4 +1,4 @@
-import type { Remark } from "../../workflow/review-findings.ts";
+import type { Remark } from "../../workflow/review-schemas.ts";
 import type { DiffFile, DiffLine } from "../diff.ts";
 import { findSecrets, hideSecrets } from "../secrets.ts";
 
