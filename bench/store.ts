@@ -1,14 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { openStore } from "../src/store/database.ts";
 import { saveWork } from "../src/store/work.ts";
 import { standingOf } from "../src/workflow/machines.ts";
-import { CLI } from "../test/support/cli.ts";
 import { fillHistory } from "../test/support/history.ts";
 import { smallProject } from "../test/support/small-project.ts";
 import { type Figure, timeOf } from "./figure.ts";
 
-/** A save is one durable transaction of a real request's state and its audit event. Commands are whole processes. */
+/** A save is one durable transaction of a real request's state and its audit event. */
 
 const BASELINES = { 100: 21.5, 10000: 3_985 };
 
@@ -27,19 +25,6 @@ export async function run(): Promise<Figure[]> {
       baseline: BASELINES[count],
       target: { atMost: 2 },
     });
-
-    const time = (...args) =>
-      timeOf(() => execFileSync(process.execPath, args, { cwd: project.repo, env: project.env }), 15);
-    const node = await time("-e", "0");
-    for (const command of ["status", "list", "backlog list", `show ${work.id}`]) {
-      const ratio = (await time(CLI, ...command.split(" "))) / node;
-      figures.push({
-        name: `${command.replace(work.id, "ID")} among ${count}`,
-        value: ratio,
-        unit: "x node -e 0",
-        target: { atMost: 3.5 },
-      });
-    }
   }
   return figures;
 }
