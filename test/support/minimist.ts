@@ -20,7 +20,12 @@ export function unpack(spec) {
 export function npmEnv() {
   const setting = (name) => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
   const cafile = setting("cafile");
-  return { npm_config_registry: setting("registry"), ...(existsSync(cafile) && { npm_config_cafile: cafile }) };
+  const { NODE_EXTRA_CA_CERTS } = process.env;
+  return {
+    npm_config_registry: setting("registry"),
+    ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS }),
+    ...(existsSync(cafile) && { npm_config_cafile: cafile }),
+  };
 }
 
 /** minimist 1.2.5 with the prototype-pollution test of 1.2.6, which it fails. */
