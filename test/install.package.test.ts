@@ -33,6 +33,7 @@ test.for([
     "README.md",
     "dist",
     "docs",
+    "examples",
     "package.json",
     "tasks",
   ]);
@@ -42,6 +43,6 @@ test.for([
   const env = { ...scratchEnv(), TMPDIR: tempDir() };
   const demo = await run(project, join(project, "node_modules", ".bin", "tightship"), ["demo", "--json"], env);
   expect(JSON.parse(demo).status).toBe("completed");
-  copyFileSync(join(ROOT, "examples", "own-agent.js"), join(project, "example.js"));
+  copyFileSync(join(installed, "examples", "own-agent.js"), join(project, "example.js"));
   expect(await run(project, process.execPath, ["example.js"], env)).toContain("Read the manual.");
 });
