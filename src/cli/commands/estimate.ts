@@ -18,6 +18,7 @@ export function addEstimate(program: Command): void {
   const kind = (name: string, description: string) =>
     withCostFlags(estimate.command(name, { isDefault: name === "request" }))
       .description(description)
+      .addHelpText("after", examples(`tightship estimate ${name} --stance frugal --cap 1`))
       .option("--family <name>", Object.keys(FAMILIES).join(", "), oneOf(Object.keys(FAMILIES)))
       .option("--mermaid", "print the steps as a Mermaid graph");
 
