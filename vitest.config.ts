@@ -22,7 +22,7 @@ export default defineConfig({
         test: {
           name: "core",
           include: ["{src,test}/**/*.test.ts"],
-          exclude: suites.map((suite) => `**/*.${suite}.test.ts`),
+          exclude: ["**/node_modules/**", ...suites.map((suite) => `**/*.${suite}.test.ts`)],
         },
       },
       { extends: true, test: { name: "bench", include: ["bench/all.run.ts"] } },
