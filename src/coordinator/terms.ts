@@ -1,4 +1,5 @@
 import { keyProblem } from "../agents/api/providers.ts";
+import { warmUp } from "../agents/api/warm-up.ts";
 import { cliLogin, probeCli } from "../agents/cli/probe.ts";
 import type { Env } from "../config/env.ts";
 import type { Config } from "../config/schema.ts";
@@ -130,6 +131,7 @@ async function checkAccess(models: readonly ModelId[], config: Config, env: Env)
   for (const model of models) {
     const problem = model.backend === "api" && keyProblem(model, config, env);
     if (problem) throw new UsageError(problem);
+    warmUp(model, config);
   }
   const subscriptions: string[] = [];
   for (const cli of new Set(models.flatMap((model) => (model.backend === "api" ? [] : [model.backend])))) {

@@ -47,9 +47,10 @@ export async function runTodoGates(site: Site, spec: Extract<JobSpec, { type: "g
   const { place, planned, conflicts } = spec;
   const [worktree, commands] = await Promise.all([worktreeAt(site, place, planned), commandsFor(site, place.tree)]);
   const { run, byProducts } = await runGates({ ...commandOptions(site, worktree), ...commands, planned });
+  // A clean merge's changes were guarded on the todo's own tree, and every other todo waits for its verdict.
   const [changes, guarded, conflicted] = await Promise.all([
-    clone.changes(place.base, run.tree),
-    guardedChanges({ clone, from: place.base, to: run.tree, gates: commands.gates }),
+    spec.verdictOnly ? [] : clone.changes(place.base, run.tree),
+    spec.verdictOnly ? [] : guardedChanges({ clone, from: place.base, to: run.tree, gates: commands.gates }),
     Promise.all(conflicts.map((path) => clone.readFile(run.tree, path))),
     run.tree === place.tree || clone.pin(site.order.work.id, `gated-${site.order.job.lane}`, run.tree),
   ]);

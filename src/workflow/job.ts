@@ -87,7 +87,7 @@ export type JobSpec =
   /** An `empty` project has nothing yet for set-up or gates to run on. */
   | { type: "baseline"; slot: number; base: string; earlier: EarlierBranch[]; empty?: boolean }
   | { type: "action"; base: string; argv: string[] }
-  | { type: "gates"; place: Place; planned: string[]; conflicts: string[] }
+  | { type: "gates"; place: Place; planned: string[]; conflicts: string[]; verdictOnly?: boolean }
   | { type: "merge"; base: string; tree: string; onto: string }
   | { type: "commit"; tree: string; parent: string; message: string; todo: number; gates: string[] }
   | { type: "deliver"; commit: string; branch: string; checkOut?: boolean };

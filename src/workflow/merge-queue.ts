@@ -35,7 +35,7 @@ export function landingJob(todo: Todo, slot: number, head: Head): JobSpec {
   if (todo.stage === "merge") return { type: "merge", base: todo.base, tree, onto: head.commit };
   if (todo.stage === "merge_gates") {
     const planned = todo.changes.map((change) => change.path);
-    return { type: "gates", place: { slot, base: head.commit, tree }, planned, conflicts: [] };
+    return { type: "gates", place: { slot, base: head.commit, tree }, planned, conflicts: [], verdictOnly: true };
   }
   const gates = (todo.gates?.results ?? []).filter(({ status }) => status === "passed").map(({ command }) => command);
   return { type: "commit", tree, parent: head.commit, message: todo.message || todo.title, todo: todo.number, gates };
