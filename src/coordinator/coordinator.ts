@@ -7,6 +7,7 @@ import type { RunJob } from "../steps/order.ts";
 import { runJob } from "../steps/run-job.ts";
 import { openStore } from "../store/database.ts";
 import { stopRunningJobs } from "../store/jobs.ts";
+import { pruneOrphanedJournals } from "../store/journal.ts";
 import { abandonCalls } from "../store/ledger.ts";
 import { keepBacklog } from "./backlog-accounts.ts";
 import { type Clock, systemClock } from "./clock.ts";
@@ -62,6 +63,7 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
   store.transaction(() => {
     stopRunningJobs(store);
     abandonCalls(store);
+    pruneOrphanedJournals(store);
   });
   const listeners = new Set<(update: Update) => void>();
   const runtime: Runtime = {

@@ -1,4 +1,5 @@
 import type { Store } from "./database.ts";
+import { findWork } from "./work.ts";
 
 export interface SessionKey {
   work: string;
@@ -36,4 +37,9 @@ export function pruneJournals(store: Store, work: string): void {
 
 export function workWithJournals(store: Store): string[] {
   return store.all<{ work: string }>("SELECT DISTINCT work FROM journal").map((row) => row.work);
+}
+
+/** A review's diff is shelved just before the review is stored, so a kill between the two leaves it with no owner. */
+export function pruneOrphanedJournals(store: Store): void {
+  for (const work of workWithJournals(store)) if (!findWork(store, work)) pruneJournals(store, work);
 }
