@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { shellWord } from "../sandbox/shell-word.ts";
 
 /** `a/b/c` gives `a` and `a/b`. */
 export function foldersOf(path: string): string[] {
@@ -27,5 +28,5 @@ export function safeName(text: string): string {
 
 /** A path as one word of a shell command. */
 export function quoted(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return /^[\w./-]+$/.test(path) ? path : shellWord(path);
 }

@@ -1,5 +1,6 @@
 import { runCommand } from "../repo/gate-result.ts";
 import { ensureSetup } from "../repo/setup.ts";
+import { shellWord } from "../sandbox/shell-word.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { JobResult, JobSpec } from "../workflow/job.ts";
 import { commandOptions, commandsFor, type Site, worktreeAt } from "./site.ts";
@@ -20,6 +21,6 @@ export async function runAction(site: Site, { base, argv }: Extract<JobSpec, { t
   const failed = await ensureSetup({ ...options, setup });
   if (failed) throw new JobError("setup", `Set-up \`${failed.command}\` failed:\n${failed.output}`);
   await host.journal.append({ started: true });
-  const command = argv.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const command = argv.map(shellWord).join(" ");
   return { type: "action", result: await runCommand(options, { command, advisory: false }) };
 }

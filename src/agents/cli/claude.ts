@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { words } from "../../sandbox/environment.ts";
+import { shellWord } from "../../sandbox/shell-word.ts";
 import type { Launch, Run } from "./adapter.ts";
 import { claudeAccount } from "./claude/account.ts";
 import { CLAUDE_TOOLS, readClaudeOutput } from "./claude/output.ts";
@@ -9,7 +10,6 @@ import { headerLines } from "./headers.ts";
 import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
 import { inside, outermost, reachOf } from "./reach.ts";
 import { writeScratch } from "./scratch.ts";
-import { shellWord } from "./shell-word.ts";
 import { splitEnv } from "./split-env.ts";
 import { toolsFor } from "./tools.ts";
 

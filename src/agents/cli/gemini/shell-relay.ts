@@ -6,9 +6,9 @@ import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { messageOf } from "../../../errors.ts";
 import { findProgram } from "../../../sandbox/paths.ts";
+import { shellWord } from "../../../sandbox/shell-word.ts";
 import { JobError } from "../../../workflow/failure.ts";
 import type { Run } from "../adapter.ts";
-import { shellWord } from "../shell-word.ts";
 
 const MAX_OUTPUT_BYTES = 40_000;
 
