@@ -4,7 +4,7 @@ import { checkoutState, deliveredBranches, MODEL } from "./support/cli.ts";
 import { until } from "./support/discord-server.ts";
 import { discordTeam } from "./support/discord-team.ts";
 import { git, makeRepo } from "./support/git.ts";
-import { startGitHubWithRemote } from "./support/pull-request-server.ts";
+import { startGitHubWithRemote } from "./support/github-server.ts";
 import { SMALL_FILES, smallProject, todo, write } from "./support/small-project.ts";
 
 const SECRET = `ghp_${"a1B2".repeat(9)}`;
@@ -96,7 +96,7 @@ test("a sprint has one issue and one pull request, through paging, a rate limit,
   github.faults.push(
     { when: /GET .*issues$/, status: 403, message: "secondary rate limit", headers: { "retry-after": "1" } },
     { when: /POST .*issues$/, status: 502, after: true, meanwhile: crowd },
-    { when: /POST .*issues$/, status: 502, after: true },
+    { when: /POST .*pulls$/, status: 502, after: true },
   );
   await discord.press(discord.owner, plan, "Confirm");
   const told = await discord.shows(/^Pull request: /);

@@ -87,7 +87,7 @@ test("reviews a pull request past GitHub's limits on a diff, and lists what GitH
   expect(json.files.map(({ path }) => path)).toEqual(expect.arrayContaining(Object.keys(change)));
   expect(json.files.filter(({ reviewed }) => !reviewed).map(({ path }) => path)).toEqual(["huge.js", "logo.png"]);
   expect(json.findings).toMatchObject([{ line: 2 }, { line: 2 }]);
-  expect(project.ours()[0].body).toContain("`huge.js`: too large for GitHub to show");
+  expect(project.ours()[0].body).toContain("`huge.js`: binary, empty or too large for GitHub to show");
 });
 
 test("spends nothing on a pull request that is not there, and keeps a review that it may not post", async () => {

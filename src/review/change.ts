@@ -7,7 +7,7 @@ import { askGit, type Checkout, findCommit, type GitChange, readCurrent, readRan
 import { lensPaths, readLensFile } from "./lens-files.ts";
 import { messageOfPatch, parseDiff } from "./parse-diff.ts";
 import type { PanelInput } from "./plan.ts";
-import { MAX_DIFF_BYTES, type Source } from "./source.ts";
+import { MAX_DIFF_BYTES, type PullSource, type Source } from "./source.ts";
 
 /** A change to review, whichever source it came from. */
 export type Change = Pick<PanelInput, "files" | "description" | "conventions" | "repository" | "lensFiles"> & {
@@ -48,7 +48,7 @@ async function surroundings(checkout: Checkout, commit: string) {
   return { repository: records(paths), conventions: joinConventions(texts) };
 }
 
-async function readPull(source: Source & { type: "pull" }, checkout: Checkout): Promise<Change> {
+async function readPull(source: PullSource, checkout: Checkout): Promise<Change> {
   const { pull, base } = source;
   // The checkout may be the pull request's own, so only lenses that git does not track are the owner's.
   const own = [];

@@ -32,3 +32,4 @@ export const sourceSchema = z.discriminatedUnion("type", [
 ]);
 
 export type Source = z.output<typeof sourceSchema>;
+export type PullSource = Extract<Source, { type: "pull" }>;

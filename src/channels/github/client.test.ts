@@ -10,8 +10,8 @@ import { findSlug, parseReference } from "./repository.ts";
 const slug = { owner: "acme", repo: "app" };
 const marker = "<!-- ours -->";
 
-async function open(env = {}, options = {}) {
-  const server = await startGitHub();
+async function open(env = {}, { enterprise, ...options } = {}) {
+  const server = await startGitHub({ enterprise });
   server.addIssue({});
   const github = await openGitHub({ env: { PATH: tempDir(), ...server.env, ...env }, slug, ...options });
   return { server, github, post: (body) => keepComment(github, { number: 1, marker, body }) };
@@ -37,6 +37,13 @@ describe("the repository", () => {
     expect(await findSlug(tempDir(), { ...env, GITHUB_REPOSITORY: "acme/app" })).toEqual(slug);
     await expect(findSlug(tempDir(), env)).rejects.toThrow("Set GITHUB_REPOSITORY");
     await expect(findSlug(cloneOf("git@gitlab.com:acme/app"), env, slug)).rejects.toThrow("not a remote");
+  });
+
+  it("is a remote on the server that GITHUB_API_URL names, and not origin on another", async () => {
+    const found = (url, GITHUB_API_URL) => findSlug(cloneOf(url), { ...env, GITHUB_API_URL });
+    expect(await found("git@gitlab.com:acme/app", "https://api.github.com")).toEqual({ ...slug, owner: "someone" });
+    expect(await found("git@acme.ghe.com:acme/app", "https://api.acme.ghe.com")).toEqual(slug);
+    expect(await found("work:acme/app", "https://git.acme.example/api/v3/")).toEqual(slug);
   });
 
   it("is read from a reference as people write it", () => {
@@ -77,6 +84,33 @@ describe("the client", () => {
     await expect(post("y")).rejects.toThrow("Try again in 30 min");
     expect(server.requests).toHaveLength(1);
   });
+
+  it("does not take a person for an app because the rate limit refuses /user", async () => {
+    const { server, github } = await open();
+    Object.assign(server, { remaining: 0, resetAt: Date.now() + 1_790_000 });
+    await expect(github.login()).rejects.toThrow("rate limit");
+  });
+
+  const spent = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "100", date: new Date(10_000).toUTCString() };
+  it.each([
+    [60, { status: 422, message: "Validation Failed", errors: [{ message: "was submitted too quickly" }] }],
+    [60, { status: 403, message: "You have triggered an abuse detection mechanism." }],
+    [60, { status: 429 }],
+    [91, { status: 403, headers: spent }],
+  ])("waits %i s after %j", async (seconds, fault) => {
+    const stop = new AbortController();
+    const { server, post } = await open({}, { signal: stop.signal, onWait: (text) => stop.abort(text) });
+    server.faults.push({ when: /POST/, ...fault });
+    await expect(post("x")).rejects.toThrow();
+    expect(stop.signal.reason).toBe(`Waiting ${seconds} s for GitHub's rate limit.`);
+  });
+
+  it("finds an Enterprise server's API, and says so when it is given the web address", async () => {
+    const { server, post } = await open({ GH_TOKEN: "actions-token" }, { enterprise: true });
+    expect(await post("one")).toBe(await post("two"));
+    const web = await openGitHub({ env: { ...server.env, GITHUB_API_URL: server.url }, slug });
+    await expect(web.login()).rejects.toThrow("Set GITHUB_API_URL to https://HOST/api/v3");
+  });
 });
 
 describe("a kept comment", () => {
@@ -96,6 +130,13 @@ describe("a kept comment", () => {
     server.faults.push({ when: /POST/, status: 502, after });
     await post("one");
     expect(server.comments).toHaveLength(1);
+  });
+
+  it("is made once when the answer or the list breaks off", async () => {
+    const { server, post } = await open();
+    server.faults.push({ when: /POST/, cut: true }, { when: /GET .*comments/, cut: true });
+    expect(await post("one")).toBe(server.comments[0].html_url);
+    expect([server.comments.length, server.faults]).toEqual([1, []]);
   });
 
   it("is one after two runs post at once", async () => {

@@ -5,7 +5,7 @@ import { UsageError } from "../../errors.ts";
 import { maskSecrets } from "../../review/secrets.ts";
 import { runProgram } from "../../sandbox/spawn.ts";
 import { explain, GET_A_TOKEN, hasStatus } from "./errors.ts";
-import type { Slug } from "./repository.ts";
+import { type Slug, serverOf } from "./repository.ts";
 
 /** GitHub refuses a longer body of an issue, a pull request or a comment. */
 export const MAX_BODY = 65_536;
@@ -31,11 +31,8 @@ export async function openGitHub(options: {
   onWait?(text: string): void;
 }): Promise<GitHub> {
   const { env, slug, writes, signal, onWait } = options;
-  const apiUrl = (env.GITHUB_API_URL?.trim() || "https://api.github.com").replace(/\/+$/, "");
-  if (!/^https?:/.test(apiUrl) || !URL.canParse(apiUrl)) {
-    throw new UsageError(`GITHUB_API_URL must be a URL such as https://HOST/api/v3, and is "${apiUrl}".`);
-  }
-  const { token, source: tokenSource } = (await findToken(env, new URL(apiUrl).host.replace(/^api\./, ""))) ?? {};
+  const { apiUrl, host } = serverOf(env);
+  const { token, source: tokenSource } = (await findToken(env, host)) ?? {};
   if (writes && !token) throw new UsageError(`Writing to GitHub takes a token. ${GET_A_TOKEN}`);
   const silent = () => {};
   const api = new Octokit({
@@ -44,9 +41,12 @@ export async function openGitHub(options: {
     userAgent: "tightship",
     log: { debug: silent, info: silent, warn: silent, error: silent },
     request: {
-      fetch(url: string, init: RequestInit) {
+      async fetch(url: string, init: RequestInit) {
         const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-        return fetch(url, { ...init, signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
+        const response = await fetch(url, { ...init, signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
+        // Octokit takes a body that breaks off for an empty one, and an empty diff would pass its review.
+        await response.clone().arrayBuffer();
+        return response;
       },
     },
   });
@@ -55,8 +55,11 @@ export async function openGitHub(options: {
     const what = `${call.method} ${new URL(api.request.endpoint.parse(call).url).pathname}`;
     for (let attempt = 1; ; attempt++) {
       try {
-        return await request(call);
+        const response = await request(call);
+        if (!response.headers["content-type"]?.startsWith("text/html")) return response;
+        throw new UsageError(`${apiUrl} is a web page, not GitHub's API. Set GITHUB_API_URL to https://HOST/api/v3.`);
       } catch (thrown) {
+        if (thrown instanceof UsageError) throw thrown;
         signal?.throwIfAborted();
         const error = explain(thrown, { what, apiUrl, tokenSource });
         // A POST that got no answer may have been carried out, so only its caller can tell whether to repeat it.
@@ -93,6 +96,13 @@ async function findLogin(api: Octokit): Promise<string> {
     const { viewer } = await api.graphql<{ viewer: { login: string } }>("{ viewer { login } }");
     return `${viewer.login.replace(/\[bot\]$/, "")}[bot]`;
   }
+}
+
+/** Anyone can type a marker, and an admin's token may edit anyone's text, so the author counts. */
+export async function ownMarked(github: GitHub, marker: string) {
+  const login = (await github.login()).toLowerCase();
+  return (post: { user: { login: string } | null; body?: string | null }) =>
+    post.user?.login.toLowerCase() === login && post.body?.startsWith(marker);
 }
 
 /** Every body goes through this on its way to GitHub: secrets are masked, and it is cut to the limit. */

@@ -1,19 +1,19 @@
-import { type GitHub, publishable } from "./client.ts";
+import { type GitHub, ownMarked, publishable } from "./client.ts";
 import { GitHubError, hasStatus } from "./errors.ts";
 
-export interface KeptComment {
+interface KeptComment {
   /** The issue or pull request. */
   number: number;
   /** An HTML comment, with which the body begins. */
   marker: string;
 }
 
-/** Oldest first. Anyone can type the marker, and an admin's token may edit anyone's comment, so the author counts. */
+/** Oldest first. */
 export async function ownComments(github: GitHub, { number, marker }: KeptComment) {
   const { api, slug } = github;
-  const login = (await github.login()).toLowerCase();
+  const isOurs = await ownMarked(github, marker);
   return api.paginate(api.issues.listComments, { ...slug, issue_number: number, per_page: 100 }, ({ data }) =>
-    data.filter(({ user, body }) => user?.login.toLowerCase() === login && body?.startsWith(marker)),
+    data.filter(isOurs),
   );
 }
 

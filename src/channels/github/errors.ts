@@ -18,8 +18,14 @@ export class GitHubError extends TightshipError {
   }
 }
 
+/** A rate limit borrows the status of a refusal, and says nothing of what was asked for. */
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
-  return error instanceof GitHubError && statuses.includes(error.status);
+  return error instanceof GitHubError && error.retryAfterMs === undefined && statuses.includes(error.status);
+}
+
+/** For `catch`, where something need not exist. */
+export function unlessMissing(error: unknown): undefined {
+  if (!hasStatus(error, 404)) throw error;
 }
 
 export const GET_A_TOKEN = "Set GH_TOKEN or GITHUB_TOKEN, or run: gh auth login";
@@ -30,13 +36,15 @@ type Headers = Record<string, string | undefined>;
 export function explain(cause: unknown, call: { what: string; apiUrl: string; tokenSource?: string }): GitHubError {
   const { what, apiUrl, tokenSource } = call;
   const { response } = cause as { response?: { status: number; headers: Headers } };
-  const said = messageOf(cause)
-    .replace(/ - https:\/\/docs\.\S+$/, "")
-    .replace(/\s+/g, " ")
-    .slice(0, 300);
+  const said = response?.headers["content-type"]?.startsWith("text/html")
+    ? "an error page"
+    : messageOf(cause)
+        .replace(/ - https:\/\/docs\.\S+$/, "")
+        .replace(/\s+/g, " ")
+        .slice(0, 300);
   if (!response) return new GitHubError(`Cannot reach GitHub at ${apiUrl}: ${said}`, { cause, status: 0 });
   const { status, headers } = response;
-  const retryAfterMs = status === 403 || status === 429 ? rateLimitWait(status, headers, said) : undefined;
+  const retryAfterMs = rateLimitWait(status, headers, said);
   const fail = (message: string) => new GitHubError(message, { cause, status, retryAfterMs });
   if (retryAfterMs !== undefined) {
     const more = tokenSource ? "" : ` A token has a higher limit. ${GET_A_TOKEN}`;
@@ -54,8 +62,12 @@ export function explain(cause: unknown, call: { what: string; apiUrl: string; to
 
 /** In GitHub's documented order. A secondary limit may come with no header at all, and then means a minute. */
 function rateLimitWait(status: number, headers: Headers, said: string): number | undefined {
+  if (status === 422) return /submitted too quickly|"code":"abuse"/.test(said) ? 60_000 : undefined;
+  if (status !== 403 && status !== 429) return undefined;
   if (Number(headers["retry-after"]) >= 0) return Number(headers["retry-after"]) * 1000;
   const reset = Number(headers["x-ratelimit-reset"]) * 1000;
-  if (headers["x-ratelimit-remaining"] === "0" && reset) return Math.max(reset - Date.now(), 0) + 1000;
-  return status === 429 || /rate limit/i.test(said) ? 60_000 : undefined;
+  // The reset is by GitHub's clock, which this machine's need not match.
+  const now = Date.parse(headers.date ?? "") || Date.now();
+  if (headers["x-ratelimit-remaining"] === "0" && reset) return Math.max(reset - now, 0) + 1000;
+  return status === 429 || /rate limit|abuse detection/i.test(said) ? 60_000 : undefined;
 }

@@ -8,7 +8,7 @@ import { oneLine } from "../../ui/text.ts";
 import type { WorkView } from "../../ui/work-view.ts";
 import { maskView } from "../mask-view.ts";
 import { type GitHub, publishable } from "./client.ts";
-import { hasStatus } from "./errors.ts";
+import { unlessMissing } from "./errors.ts";
 import { issueOfTask } from "./issue-task.ts";
 
 /** The report as GitHub is to show it. Only the runtime's own words may close an issue. */
@@ -48,11 +48,10 @@ export async function openPullRequest(
     await api.pulls.update({ ...slug, pull_number: known.number, body });
   if (known) return known.html_url;
 
-  const onGitHub = async (name: string) =>
-    api.repos.getBranch({ ...slug, branch: name }).then(
-      () => true,
-      (error) => (hasStatus(error, 404) ? false : Promise.reject(error)),
-    );
-  const into = baseBranch && (await onGitHub(baseBranch)) ? baseBranch : repository.default_branch;
+  // GitHub answers for a renamed branch with its new name, and takes only that as a base.
+  const start = baseBranch
+    ? await api.repos.getBranch({ ...slug, branch: baseBranch }).catch(unlessMissing)
+    : undefined;
+  const into = start?.data.name ?? repository.default_branch;
   return (await api.pulls.create({ ...slug, head: branch, base: into, title, body })).data.html_url;
 }

@@ -10,6 +10,17 @@ export interface Slug {
 const NAME = String.raw`([\w-][\w.-]*)/([\w.-]+?)(?:\.git)?`;
 const REMOTE = new RegExp(String.raw`^(?:[a-z+]+://)?(?:[^@/]+@)?([^/:]+)(?::\d+)?[:/]${NAME}/?$`, "i");
 
+const GITHUB = "github.com";
+
+/** `host` is the one in the URLs of its repositories. */
+export function serverOf(env: Env): { apiUrl: string; host: string } {
+  const apiUrl = (env.GITHUB_API_URL?.trim() || `https://api.${GITHUB}`).replace(/\/+$/, "");
+  if (!/^https?:/.test(apiUrl) || !URL.canParse(apiUrl)) {
+    throw new UsageError(`GITHUB_API_URL must be a URL such as https://HOST/api/v3, and is "${apiUrl}".`);
+  }
+  return { apiUrl, host: new URL(apiUrl).hostname.replace(/^api\./, "") };
+}
+
 /** The GitHub repositories that this folder stands for: GITHUB_REPOSITORY, then `origin`, then other remotes. */
 async function knownRepositories(folder: string, env: Env): Promise<Slug[]> {
   const named = env.GITHUB_REPOSITORY?.trim();
@@ -17,12 +28,14 @@ async function knownRepositories(folder: string, env: Env): Promise<Slug[]> {
   if (named && !repo) throw new UsageError(`GITHUB_REPOSITORY must be OWNER/NAME, and is "${named}".`);
   const remotes = await readConfig(folder, env, String.raw`^remote\..*\.url$`);
   const urls = [remotes.get("remote.origin.url") ?? "", ...remotes.values()];
-  const ofRemotes = urls.flatMap((url) => {
+  const all = urls.flatMap((url) => {
     const [, host = "", owner, repo] = REMOTE.exec(url) ?? [];
-    // An ssh alias such as `github.com-work` is common. Any other host is GitHub only if GITHUB_API_URL says so.
-    const isGitHub = env.GITHUB_API_URL || /^((ssh|www)\.)?github\.com(-|$)/i.test(host);
-    return owner && repo && isGitHub ? [{ owner, repo }] : [];
+    return owner && repo ? { host: host.toLowerCase().replace(/^(ssh|www)\./, ""), slug: { owner, repo } } : [];
   });
+  const server = serverOf(env).host;
+  // An ssh alias such as `github.com-work` is common, and an enterprise's git host may have any name.
+  const own = all.filter(({ host }) => `${host}-`.startsWith(`${server}-`));
+  const ofRemotes = (own.length > 0 || server === GITHUB ? own : all).map(({ slug }) => slug);
   return owner && repo ? [{ owner, repo }, ...ofRemotes] : ofRemotes;
 }
 

@@ -1,17 +1,14 @@
-import { posix, relative } from "node:path";
+import { relative } from "node:path";
 import type { Env } from "../../config/env.ts";
-import { CONFIG_FILE, WORKSPACE_PLACES, type Workspace } from "../../config/workspace.ts";
-import { CONVENTION_FILES } from "../../context/conventions.ts";
+import type { Workspace } from "../../config/workspace.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { findRepository } from "../../repo/checkout.ts";
-import { isLensFile, LENS_FOLDER } from "../../review/lens-files.ts";
-import type { Source } from "../../review/source.ts";
+import type { PullSource } from "../../review/source.ts";
 import { type GitHub, openGitHub } from "./client.ts";
 import { GitHubError, hasStatus } from "./errors.ts";
 import { findSlug, parseReference } from "./repository.ts";
+import { readBase } from "./review-base.ts";
 import { readMemory } from "./review-comment.ts";
-
-type PullSource = Extract<Source, { type: "pull" }>;
 
 /** The `source` of a `review` command for a pull request. `reference` is its number or URL. */
 export async function pullSource(options: {
@@ -51,23 +48,29 @@ export async function pullSource(options: {
   }
 }
 
-/** Past 300 files or 20,000 lines GitHub gives no diff, but still lists up to 3,000 files, most with their patches. */
-async function readChanges({ api, slug }: GitHub, pull_number: number, total: number) {
-  const withheld: PullSource["withheld"] = {};
+/** Undefined where GitHub will not make it: past 300 files or 20,000 lines (406), or when it takes too long (422, 5xx). */
+async function readDiff({ api, slug }: GitHub, pull_number: number): Promise<string | undefined> {
   try {
     const { data } = await api.pulls.get({ ...slug, pull_number, mediaType: { format: "diff" } });
-    return { diff: data instanceof ArrayBuffer ? Buffer.from(data).toString() : String(data), withheld, notes: [] };
+    return data instanceof ArrayBuffer ? Buffer.from(data).toString() : String(data);
   } catch (error) {
-    if (!hasStatus(error, 406, 422)) throw error;
+    if (!hasStatus(error, 406, 422, 500, 502, 503, 504)) throw error;
   }
+}
+
+/** With no diff, GitHub still lists up to 3,000 files, most with their patches. */
+async function readChanges(github: GitHub, pull_number: number, total: number) {
+  const { api, slug } = github;
+  const withheld: PullSource["withheld"] = {};
+  const diff = await readDiff(github, pull_number);
+  if (diff) return { diff, withheld, notes: [] };
   const files = await api.paginate(api.pulls.listFiles, { ...slug, pull_number, per_page: 100 });
   const quoted = (path: string) =>
     `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"`;
   const texts = files.map(({ filename, previous_filename, status, patch, additions, deletions }) => {
     const [before, after] = [quoted(`a/${previous_filename ?? filename}`), quoted(`b/${filename}`)];
-    if (!patch && additions + deletions > 0)
-      withheld[filename] = "too large for GitHub to show; review the range locally";
-    else if (!patch && !previous_filename) withheld[filename] = "binary, empty or changed only in mode";
+    if (!patch && (additions + deletions > 0 || !previous_filename))
+      withheld[filename] = "binary, empty or too large for GitHub to show; review the range locally";
     return [
       `diff --git ${before} ${after}\nindex 0..0`,
       status === "added" && "new file mode 100644",
@@ -82,31 +85,4 @@ async function readChanges({ api, slug }: GitHub, pull_number: number, total: nu
       ? [`${more} more files are not reviewed: GitHub lists only ${files.length}. Review the range locally.`]
       : [];
   return { diff: `${texts.flat().join("\n")}\n`, withheld, notes };
-}
-
-/** `root` is the workspace's place in the checkout. A pull request can move that, so the usual places count too. */
-async function readBase({ api, slug }: GitHub, commit: string, root: string): Promise<PullSource["base"]> {
-  const { data } = await api.git.getTree({ ...slug, tree_sha: commit, recursive: "true" });
-  const blobs = new Map(data.tree.flatMap(({ type, path, sha }) => (type === "blob" ? [[path, sha]] : [])));
-  const paths = [...blobs.keys()];
-  const read = async (path: string) => {
-    if (!blobs.has(path) && !data.truncated) return "";
-    const file = await api.repos.getContent({ ...slug, path, ref: commit }).catch((error) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
-    return file && "content" in file.data ? Buffer.from(file.data.content, "base64").toString() : "";
-  };
-  const lensesIn = (folder: string) =>
-    paths.filter((path) => posix.dirname(path) === posix.join(folder, LENS_FOLDER) && isLensFile(posix.basename(path)));
-  const places = [root, ...WORKSPACE_PLACES];
-  const home =
-    places.find((folder) => blobs.has(posix.join(folder, CONFIG_FILE))) ??
-    places.find((folder) => folder !== "" && lensesIn(folder).length > 0) ??
-    root;
-  return {
-    paths,
-    config: await read(posix.join(home, CONFIG_FILE)),
-    conventions: await Promise.all(CONVENTION_FILES.map(read)),
-    lenses: await Promise.all(lensesIn(home).map(async (file) => ({ file, text: await read(file) }))),
-  };
 }

@@ -1,5 +1,5 @@
 import type { WorkView } from "../../ui/work-view.ts";
-import { type GitHub, publishable } from "./client.ts";
+import { type GitHub, ownMarked, publishable } from "./client.ts";
 import { publishedReport } from "./pull-request.ts";
 
 const CLOCK_SLACK_MS = 24 * 3_600_000;
@@ -10,16 +10,12 @@ export async function keepSprintIssue(github: GitHub, sprint: WorkView): Promise
   const marker = `<!-- tightship:sprint ${sprint.id} -->`;
   const { title, report } = await publishedReport(sprint);
   const body = await publishable(`${marker}\n${report}`);
-  const login = (await github.login()).toLowerCase();
+  const isOurs = await ownMarked(github, marker);
   const since = new Date(Date.parse(sprint.created_at) - CLOCK_SLACK_MS).toISOString();
-  // Anyone can type the marker, so the author counts.
   const found = await api.paginate(
     api.issues.listForRepo,
     { ...slug, state: "all", since, per_page: 100 },
-    ({ data }) =>
-      data.filter(
-        (issue) => !issue.pull_request && issue.user?.login.toLowerCase() === login && issue.body?.startsWith(marker),
-      ),
+    ({ data }) => data.filter((issue) => !issue.pull_request && isOurs(issue)),
   );
   const issue =
     found.at(-1) ?? (await api.issues.create({ ...slug, title: `Sprint ${sprint.id}: ${title}`, body })).data;
