@@ -10,13 +10,16 @@ import { type Figure, median } from "./figure.ts";
 /*
  * 1,000 scripted requests go through one daemon, one after another and each on a new connection. Each is planned, built,
  * gated, validated and delivered to a branch of its own. "Start" is the median of requests 51 to 150, and "end" that of
- * the last 100. CPU time, the daemon's and its children's, shows a slow-down apart from the machine's load. Linux only.
+ * the last 100. CPU time, the daemon's and its children's, shows a slow-down apart from the machine's load. The live heap,
+ * read after a full collection at the end of each of those spans, shows a leak apart from the collector's timing. Linux only.
  */
 
 const REQUESTS = 1_000;
 const WARM_UP = 50;
 const WINDOW = 100;
 const TICK_MS = 10;
+const REPORT_HEAP = 'process.on("SIGUSR2", () => { gc(); console.error("heap", process.memoryUsage().heapUsed); })';
+const NODE_OPTIONS = `--expose-gc --import=data:text/javascript,${encodeURIComponent(REPORT_HEAP)}`;
 
 function readProcess(pid: number) {
   const ticks = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15);
@@ -28,7 +31,10 @@ function readProcess(pid: number) {
 }
 
 export async function run(): Promise<Figure[]> {
-  const project = await smallProject({}, { config: { stance: "frugal", caps: { day: 10_000 } } });
+  const project = await smallProject(
+    {},
+    { config: { stance: "frugal", caps: { day: 10_000 } }, env: { NODE_OPTIONS } },
+  );
   const { repo: cwd, env } = project;
   const daemon = project.start("run");
   await until(() => daemon.output.stdout.includes("Started for"));
@@ -48,11 +54,16 @@ export async function run(): Promise<Figure[]> {
     const after = readProcess(daemon.child.pid);
     samples.push({ ...after, cpu: after.cpu - before.cpu, time: performance.now() - before.time });
     await client.close();
+    if (number === WARM_UP + WINDOW || number === REQUESTS) daemon.child.kill("SIGUSR2");
     if (number % WINDOW === 0) process.stdout.write(`${number}: ${JSON.stringify(samples.at(-1))}\n`);
   }
   expect(project.query("SELECT status, count(*) AS count FROM work GROUP BY 1")).toEqual([
     { status: "completed", count: REQUESTS },
   ]);
+
+  const heaps = () => [...daemon.output.stderr.matchAll(/^heap (\d+)$/gm)].map(([, bytes]) => bytes / 2 ** 20);
+  await until(() => heaps().length === 2);
+  const [baseline, value] = heaps();
 
   const compare = (name: string, field: string, unit: string, growth: number): Figure => {
     const middle = (from: number) => median(samples.slice(from, from + WINDOW).map((sample) => sample[field]));
@@ -62,6 +73,7 @@ export async function run(): Promise<Figure[]> {
   };
   return [
     compare("Resident memory", "memory", "MiB", 1.1),
+    { name: "Live heap, end against start", value, unit: "MiB", baseline, target: { atMost: baseline * 1.1 } },
     compare("File descriptors", "descriptors", "", 1),
     compare("Time of a request", "time", "ms", 1.5),
     compare("CPU time of a request", "cpu", "ms", 1.5),
