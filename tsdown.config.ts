@@ -1,6 +1,8 @@
 import { defineConfig } from "tsdown";
 
 const PAGE = "src/ui/dashboard/page";
+/** Each file costs a millisecond to load, so these and all that they import are one. They must stay free of libraries. */
+const LOOKING = /src\/(cli\/(look|invocation)|ui\/((status|backlog|metrics)-view|(work|metrics)-text))\.ts$/;
 
 export default defineConfig([
   {
@@ -13,6 +15,7 @@ export default defineConfig([
     fixedExtension: false,
     loader: { ".md": "text" },
     dts: { entry: "src/index.ts" },
+    outputOptions: { codeSplitting: { groups: [{ name: "looking", test: LOOKING }] } },
     checks: { pluginTimings: false },
   },
   {

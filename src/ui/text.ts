@@ -37,7 +37,8 @@ export function ago(time: number, now: number): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  // The first use of a locale takes 10 ms, a tenth of `status`.
+  return `${count < 1000 ? count : count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Columns as wide as their widest cell. Those listed in `right` are aligned to the right. */
