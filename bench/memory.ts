@@ -35,7 +35,7 @@ async function onStandardInput(task: string): Promise<Figure> {
 }
 
 /** The daemon has done a request first, so that it holds all that it ever loads. */
-async function onSocket(task: string): Promise<Figure> {
+async function onSocket(name: string, task: string): Promise<Figure> {
   const project = await smallProject({}, { env });
   const daemon = project.start("run");
   await until(() => daemon.output.stdout.includes("Started for"));
@@ -44,7 +44,7 @@ async function onSocket(task: string): Promise<Figure> {
   socket.end(`${JSON.stringify({ id: 1, command: { type: "do", task }, env: {} })}\n`);
   await once(socket, "close").catch(() => {});
   expect((await project.run("stop", "--json")).json).toEqual({ stopped: true });
-  return peak("A 100 MB request on the daemon's socket", await daemon.done);
+  return peak(name, await daemon.done);
 }
 
 export async function run(): Promise<Figure[]> {
@@ -54,6 +54,7 @@ export async function run(): Promise<Figure[]> {
     await withTool("A tool that prints 1 GB", "yes a line of output | head -c 1000000000; echo the end"),
     await withTool("A tool that prints 1 GB as one line", "head -c 1000000000 /dev/zero | tr '\\0' x; echo the end"),
     await onStandardInput(task),
-    await onSocket(task),
+    await onSocket("A 100 MB request on the daemon's socket", task),
+    await onSocket("The longest request that the socket reads whole", task.slice(0, (80 << 20) - 100)),
   ];
 }

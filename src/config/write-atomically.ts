@@ -4,19 +4,14 @@ import { chmodSync, existsSync, realpathSync, renameSync, rmSync, statSync, writ
 /**
  * Replaces a file so that a reader, or a crash, sees the old content or the new and never a part.
  * A file that exists keeps its permissions, and a symlink keeps pointing at it. `mode` is for a new file.
- * A file that can be made again need not be `durable` against a power cut, which saves waiting for the disk.
  */
-export function writeAtomically(
-  file: string,
-  content: string | Uint8Array,
-  options: { mode?: number; durable?: boolean } = {},
-): void {
+export function writeAtomically(file: string, content: string | Uint8Array, options: { mode?: number } = {}): void {
   const exists = existsSync(file);
   const target = exists ? realpathSync(file) : file;
   const mode = exists ? statSync(target).mode : options.mode;
   const temporary = `${target}.${randomUUID()}.tmp`;
   try {
-    writeFileSync(temporary, content, { flag: "wx", mode, flush: options.durable ?? true });
+    writeFileSync(temporary, content, { flag: "wx", mode, flush: true });
     // The umask may have taken bits away.
     if (mode !== undefined) chmodSync(temporary, mode);
     renameSync(temporary, target);

@@ -68,6 +68,12 @@ export function listWork(
   );
 }
 
+/** The work that the newest few hundred events belong to. */
+export function lastChangedWork(store: Store): string[] {
+  const sql = "SELECT id FROM work WHERE id IN (SELECT work FROM events ORDER BY seq DESC LIMIT 300)";
+  return store.all<{ id: string }>(sql).map(({ id }) => id);
+}
+
 export function countWork(store: Store): Partial<Record<Status, number>> {
   const rows = store.all<{ status: Status; count: number }>(
     `SELECT status, count(*) AS count FROM work WHERE ${LISTED} GROUP BY status`,

@@ -1,9 +1,11 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { writeAtomically } from "../../config/write-atomically.ts";
+import type { Workspace } from "../../config/workspace.ts";
 import type { Closable, Commander } from "../../coordinator/coordinator.ts";
+import { addressFile } from "../../coordinator/wire.ts";
 import { messageOf } from "../../errors.ts";
-import { requireWork } from "../../store/work.ts";
+import { jobsOfRole } from "../../store/jobs.ts";
+import { lastChangedWork, requireWork } from "../../store/work.ts";
 import { viewWork } from "../../ui/work-view.ts";
 import { ROLES } from "../../workflow/vocabulary.ts";
 import { backlogPages, type Pages, rolePages, workPages } from "./pages.ts";
@@ -25,7 +27,7 @@ export function openMarkdown({ runtime, scheduler }: Commander): Closable {
     stale.clear();
     for (const render of renders) {
       try {
-        for (const [path, text] of Object.entries(render())) writePage(workspace.root, path, `${MARK}${text}\n`);
+        for (const [path, text] of Object.entries(render())) writePage(workspace, path, `${MARK}${text}\n`);
       } catch (error) {
         runtime.publish({
           type: "notice",
@@ -42,15 +44,26 @@ export function openMarkdown({ runtime, scheduler }: Commander): Closable {
     timer ??= setTimeout(flush, GATHER_MS);
   }
 
+  const refreshWork = (id: string) =>
+    refresh(id, () => workPages(store, viewWork(store, requireWork(store, id), scheduler.active())));
+  const refreshBacklog = () => refresh("backlog", () => backlogPages(store));
+  const refreshRole = (role: string) => refresh(role, () => rolePages(store, role));
+
+  // Only a writer that was killed leaves its address, and with it the pages of its last second unwritten.
+  if (existsSync(addressFile(workspace))) {
+    for (const id of lastChangedWork(store)) refreshWork(id);
+    for (const role of ROLES) if (jobsOfRole(store, role, 1).length > 0) refreshRole(role);
+    refreshBacklog();
+  }
+
   const unsubscribe = runtime.subscribe((update) => {
     const { type, work } = update;
-    if (type === "changed" || type === "settled")
-      refresh(work, () => workPages(store, viewWork(store, requireWork(store, work), scheduler.active())));
+    if (type === "changed" || type === "settled") refreshWork(work);
     if (type === "backlog" || type === "settled" || (type === "job_started" && update.job.name === "baseline"))
-      refresh("backlog", () => backlogPages(store));
+      refreshBacklog();
     if (type === "job_started" || type === "job_ended") {
       const { role } = update.job;
-      if (role && TEAM.has(role)) refresh(role, () => rolePages(store, role));
+      if (role && TEAM.has(role)) refreshRole(role);
     }
   });
   return {
@@ -62,7 +75,7 @@ export function openMarkdown({ runtime, scheduler }: Commander): Closable {
 }
 
 /** A page that someone else wrote, as teams_runtime did, is kept beside ours. */
-function writePage(root: string, path: string, text: string): void {
+function writePage({ root, machineDir }: Workspace, path: string, text: string): void {
   const file = join(root, path);
   let existing = dirname(file);
   while (!existsSync(existing)) existing = dirname(existing);
@@ -73,5 +86,8 @@ function writePage(root: string, path: string, text: string): void {
   const old = stats?.isFile() ? readFileSync(file, "utf8") : "";
   if (old === text) return;
   if (stats && !old.startsWith(MARK.trim())) renameSync(file, file.replace(/\.md$/, `.before-${Date.now()}.md`));
-  writeAtomically(file, text, { durable: false });
+  // There is one writer, so one draft will do, and a kill leaves nothing among the pages.
+  const draft = join(machineDir, "page-draft");
+  writeFileSync(draft, text);
+  renameSync(draft, file);
 }

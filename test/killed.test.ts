@@ -1,4 +1,5 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { resolveWorkspace } from "../src/config/workspace.ts";
 import { startWired } from "./chaos/run.ts";
@@ -31,4 +32,17 @@ test("a squad that is killed as it creates its repository commits the prompt onc
   await killAt("exit git commit", project, "squad", "--project", project.repo);
   expect((await project.squad()).json).toMatchObject({ status: "completed", merged: true });
   expect(git(project.repo, "log", "--format=%s").match(/Add the squad's prompt/g)).toHaveLength(1);
+});
+
+test("the next writer writes the report that a kill left unwritten, and no half-made page is left", async () => {
+  const project = await smallProject();
+  await killAt("DELETE FROM journal", project, "do", "Greet the world");
+  await killAt("page-draft", project, "backlog", "add", "Something else");
+
+  expect((await project.run("backlog", "add", "A third thing")).code).toBe(0);
+
+  const [{ id }] = project.query("SELECT id FROM work WHERE status = 'completed'");
+  const pages = join(project.root, "shared_workspace");
+  expect(readFileSync(join(pages, "requests", id, "report.md"), "utf8")).toContain("Greet the world");
+  expect(readdirSync(pages, { recursive: true }).filter((path) => /\.(?!md$)/.test(path))).toEqual([]);
 });
