@@ -6,19 +6,18 @@ export function splitLines(
   onLine: (line: string) => void,
   { maxBytes = MAX_LINE_BYTES, onTooLong }: { maxBytes?: number; onTooLong?(): void } = {},
 ): { add(chunk: Buffer): void; end(): void } {
-  let parts: Buffer[] = [];
+  // It grows in place and gives its memory back at once, so a long line is never held more than twice.
+  const held = new ArrayBuffer(0, { maxByteLength: maxBytes });
   let size = 0;
   const hold = (part: Buffer) => {
     size += part.length;
-    if (size <= maxBytes) parts.push(part);
-    else {
-      parts = [];
-      onTooLong?.();
-    }
+    held.resize(size <= maxBytes ? size : 0);
+    if (size <= maxBytes) new Uint8Array(held).set(part, size - part.length);
+    else onTooLong?.();
   };
   const emit = () => {
-    const line = size > maxBytes ? undefined : Buffer.concat(parts).toString().replace(/\r$/, "");
-    parts = [];
+    const line = size > maxBytes ? undefined : Buffer.from(held).toString().replace(/\r$/, "");
+    held.resize(0);
     size = 0;
     if (line !== undefined) onLine(line);
   };
