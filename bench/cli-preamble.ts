@@ -7,6 +7,7 @@ import { DIALECTS } from "../test/agents/dialects.ts";
 import { cliSession } from "../test/agents/session.ts";
 import { writeFiles } from "../test/support/git.ts";
 import type { Figure } from "./figure.ts";
+import { installOnce } from "./install.tools.ts";
 
 const TASK = "Fix it.";
 const STEPS = { developer_build: buildSchema, planner_draft: planSchema, qa_validation: verdictSchema };
@@ -36,6 +37,7 @@ const PLAIN = {
 
 /** The tokens of each CLI's first request for a one-line task, with no role prompt: by default, and as we run it. */
 export async function run(): Promise<Figure[]> {
+  installOnce("clis");
   const figures: Figure[] = [];
   for (const [cli, { model, submit }] of Object.entries(DIALECTS)) {
     const plain = await cliSession(cli, { answers: [{ text: "Done." }] });

@@ -7,10 +7,11 @@ import { until } from "../test/support/processes.ts";
 import { smallProject, team, write } from "../test/support/small-project.ts";
 import { independentTodos, requirementFlags } from "../test/support/sprint-team.ts";
 import type { Figure } from "./figure.ts";
+import { installOnce } from "./install.tools.ts";
 
 /**
- * Needs Linux, `temporal` on PATH, and the SDK that `npm run test:cluster` installs. Temporal, the daemon and the
- * workers share this machine and talk over loopback. Answers are scripted, the sandbox is off and the gate is `true`.
+ * Needs Linux, and `temporal` on PATH. Temporal, the daemon and the workers
+ * share this machine and talk over loopback. Answers are scripted, the sandbox is off and the gate is `true`.
  * Each daemon first serves a request for each worker, so that nothing is being loaded while it is timed.
  */
 
@@ -89,6 +90,7 @@ function busyDeveloper(calls: number) {
 }
 
 export async function run(): Promise<Figure[]> {
+  installOnce("sdk");
   const local = await withTeam(0, ({ sprint }) => sprint(0, 1));
   const { remote, short, long } = await withTeam(1, async ({ sprint, time }) => ({
     remote: await sprint(0, 1),
