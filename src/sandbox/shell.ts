@@ -68,8 +68,6 @@ export interface Shell {
   readonly hidden: readonly string[];
   /** The folders besides the worktree that commands must be able to write: the package caches. */
   readonly caches: readonly string[];
-  /** Whether a CLI's own sandbox can start inside `confine`. On macOS it cannot. */
-  readonly nests: boolean;
   /** The allowlisted environment. */
   readonly env: Env;
   /** Ends whatever is still running. */
@@ -147,7 +145,6 @@ export function openShell(options: ShellOptions): Shell {
     run,
     stream,
     enabled,
-    nests: process.platform === "linux",
     get hidden() {
       const paths = [
         repository,

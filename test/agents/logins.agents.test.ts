@@ -53,7 +53,14 @@ describe("codex", () => {
     session.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${issuer}/token`;
     expect(await probeCli("codex", session.env)).toMatchObject({ login: "subscription" });
     await session.run();
-    expect(session.server.calls[0].headers.authorization).toBe(`Bearer ${renewed}`);
+    const [{ headers, body }] = session.server.calls;
+    expect(headers).toMatchObject({ authorization: `Bearer ${renewed}`, version: PROGRAMS.codex.tested });
+    // ChatGPT has refused `instructions` other than codex's own. Ours travel as a developer message.
+    expect(body.instructions).toBeUndefined();
+    expect(body.input.find(({ type }) => type === "message")).toMatchObject({
+      role: "developer",
+      content: [{ text: expect.stringContaining("You build.") }],
+    });
     expect(readFileSync(join(session.env.HOME, ".codex/auth.json"), "utf8")).toContain("dummy-new");
   });
 
@@ -85,6 +92,9 @@ describe("claude", () => {
     expect(await probeCli("claude", session.env)).toMatchObject({ login: "subscription" });
     await session.run();
     expect(session.server.calls[0].headers.authorization).toBe("Bearer dummy-login");
+    // claude keeps the line by which it names itself, ahead of a system prompt that replaces its own.
+    const system = session.server.calls[0].body.system.map(({ text }) => text).join("\n");
+    expect(system).toMatch(/Claude Agent SDK.*You build\./s);
   });
 
   it("uses the gateway and the key helper of the user's settings", async () => {

@@ -99,10 +99,9 @@ describe.each(Object.entries(DIALECTS))("%s", (cli, { shell, read, edit, write, 
 
   it("offers the CLI's own search only to a step that has web_search", async () => {
     const session = await cliSession(cli, { answers: [submit()] });
-    const model = cli === "codex" ? "gpt-5.5" : undefined;
-    await session.run({ model });
-    await session.run({ model, job: "J2", step: "research_initial", tools: ["web_search"] });
-    const offersSearch = ({ tools }) => tools.some((name) => /web_?search/i.test(name));
+    await session.run();
+    await session.run({ job: "J2", step: "research_initial", tools: ["web_search"] });
+    const offersSearch = ({ tools, text }) => /web_?search/i.test(tools.join()) || text.includes("web__run(");
     expect(session.server.calls.map(offersSearch)).toEqual([false, true]);
   });
 

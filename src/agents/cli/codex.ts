@@ -2,7 +2,7 @@ import type { Env } from "../../config/env.ts";
 import { words } from "../../sandbox/environment.ts";
 import { isWithin } from "../../sandbox/paths.ts";
 import type { Launch, Run } from "./adapter.ts";
-import { type CodexAccount, codexAccount } from "./codex/account.ts";
+import { codexAccount } from "./codex/account.ts";
 import { readCodexOutput } from "./codex/output.ts";
 import { findRollout, readRollout } from "./codex/rollout.ts";
 import { strictSchema } from "./codex/strict-schema.ts";
@@ -10,6 +10,7 @@ import { inlineToml } from "./codex/toml.ts";
 import { cliAgent } from "./driver.ts";
 import { ourHeaders } from "./headers.ts";
 import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
+import { installedVersion } from "./programs.ts";
 import { inside, outermost, reachOf } from "./reach.ts";
 import { writeScratch } from "./scratch.ts";
 import { splitEnv } from "./split-env.ts";
@@ -45,7 +46,7 @@ export const codexAgent = cliAgent({
 async function launch(run: Run): Promise<Launch> {
   const { task, host, resume, input } = run;
   const { effort } = task.model;
-  const provider = providerSettings(await codexAccount(host.env), run);
+  const provider = await providerSettings(run);
   const schemaFile = await writeScratch(host, "schema.json", JSON.stringify(strictSchema(jsonSchemaOf(task.schema))));
   const own = usesFiles(task) ? `${TOOL_USE[task.access]} ${SUBMIT}` : SUBMIT;
   const settings = {
@@ -82,15 +83,18 @@ async function launch(run: Run): Promise<Launch> {
 }
 
 /** A copy of the user's provider, since the built-in one takes neither headers nor a limit on retries. */
-function providerSettings({ provider, settings, env }: CodexAccount, { task }: Run): { settings: object; env: Env } {
+async function providerSettings({ task, host }: Run): Promise<{ settings: object; env: Env }> {
+  const { login, provider, settings, env } = await codexAccount(host.env);
   if (!provider) return { settings, env };
+  // The built-in one sends codex's version, without which ChatGPT has answered "Model not found" for its newest models.
+  const version = login === "subscription" ? await installedVersion("codex", host.env) : undefined;
   const { experimental_bearer_token: token, http_headers, env_http_headers, ...rest } = provider;
   // What may be secret goes by the environment, since any user of the machine can read a command line.
   const headers = Object.entries(http_headers).map(([name, value], n) => ({ name, value, key: `HEADER_SECRET_${n}` }));
   const tightship = {
     ...rest,
     ...(token && { env_key: "PROVIDER_TOKEN" }),
-    http_headers: ourHeaders(task),
+    http_headers: { version, ...ourHeaders(task) },
     env_http_headers: { ...env_http_headers, ...Object.fromEntries(headers.map(({ name, key }) => [name, key])) },
     request_max_retries: 0,
     stream_max_retries: 0,

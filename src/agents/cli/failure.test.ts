@@ -4,8 +4,8 @@ import { cliFailure } from "./failure.ts";
 function failureOf(message, { stderr = "", started = true, status = undefined } = {}) {
   const exit = { stderr, started, secrets: ["dummy-secret"] };
   const failed = message === undefined ? undefined : { message, status };
-  const { error, refused } = cliFailure({ cli: "codex", model: "m", exit, failed });
-  return { ...error.failure, refused, retryAfterMs: error.retryAfterMs };
+  const { error, lastCall } = cliFailure({ cli: "codex", model: "m", exit, failed });
+  return { ...error.failure, lastCall, retryAfterMs: error.retryAfterMs };
 }
 
 it.each([
@@ -17,14 +17,32 @@ it.each([
   ["unexpected status 503 Service Unavailable", "outage", true],
   ["connect ECONNREFUSED 127.0.0.1:9", "outage", true],
   ["stream disconnected before completion", "outage", false],
+  ["API Error: Server is temporarily limiting requests (not your usage limit) · Rate limited", "outage", true],
+  ["You hit your spend cap set by the owner of your workspace. Ask an owner to increase it.", "quota", true],
+  ["To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus.", "quota", true],
+  ["You've hit your channel's monthly spend limit.", "quota", true],
+  ["You're out of usage credits", "quota", true],
+  ["Your usage allocation has been disabled by your admin", "quota", true],
+  ["API Error: 400 This organization has been disabled.", "auth", true],
+  ["unexpected status 503 Service Unavailable: the authentication service is down", "outage", true],
+  ['{"detail":"Instructions are not valid"}', "rejected", true],
   ["The 'm' model is not supported when using Codex with a ChatGPT account.", "rejected", true],
 ])("reads %j as %s", (message, cause, refused) => {
-  expect(failureOf(message)).toMatchObject({ cause, refused });
+  expect(failureOf(message)).toMatchObject({ cause, lastCall: refused ? "refused" : "broken_off" });
 });
 
-it("passes on the wait that a provider asks for, and the status that gemini prints only to standard error", () => {
-  const message = "Please check your plan and billing details. Please retry in 34.5s.";
-  expect(failureOf(message)).toMatchObject({ cause: "outage", retryAfterMs: 34_500 });
+it.each([
+  ["Please retry in 34.5s.", 34_500],
+  ["Please retry in 539.5ms.", 539.5],
+  ["Your quota will reset after 1m30s.", 90_000],
+  ["Your quota will reset after 0s.", undefined],
+  ["Try again in 20 seconds.", 20_000],
+])("waits out a quota that says %j", (wait, retryAfterMs) => {
+  const message = `Please check your plan and billing details. ${wait}`;
+  expect(failureOf(message)).toMatchObject({ cause: "outage", retryAfterMs });
+});
+
+it("takes the status that gemini prints only to standard error", () => {
   expect(failureOf("Requested entity was not found.", { stderr: "{\n  code: 404\n}" }).cause).toBe("rejected");
 });
 
@@ -34,7 +52,7 @@ it("tells a CLI that cannot start from one that died midway", () => {
     cause: "setup",
     message: expect.stringMatching(/--ignore-rules.*npm install -g @openai\/codex/),
   });
-  expect(failureOf(undefined)).toMatchObject({ cause: "outage", refused: false });
+  expect(failureOf(undefined)).toMatchObject({ cause: "outage", lastCall: "broken_off" });
 });
 
 it("shows no key and no terminal escape", () => {

@@ -64,12 +64,13 @@ export async function invoke(o: Invocation): Promise<void> {
   const { answer, failed } = seen;
   const failure = exit && cliFailure({ cli: adapter.cli, model: task.model.id, exit, failed });
   try {
-    const refused = !answer && exit?.started && failure?.refused;
-    const brokenOff = !answer && !refused && (seen.calling || (exit?.started && failed));
+    const ended = answer || (failure?.lastCall === "declined" && seen.totals);
+    const refused = !ended && exit?.started && failure?.lastCall === "refused";
+    const brokenOff = !ended && !refused && (seen.calling || (exit?.started && failed));
     // For a call that broke off, claude's totals hold a guess.
     const hadRest = !brokenOff && (await meter.recordRest(seen.totals?.models ?? {}));
     if (refused) await meter.recordWithout("rejected");
-    if (brokenOff || (answer && seen.calls === 0 && !hadRest)) await meter.recordWithout("unmeasured");
+    if (brokenOff || (ended && seen.calls === 0 && !hadRest)) await meter.recordWithout("unmeasured");
     await files.keepNow();
     if (faults.length > 0) throw faults[0];
     await append({ cli: "end" }, ...(answer ? [{ cli: "answer", submitted: answer.submitted } as const] : []));

@@ -1,14 +1,12 @@
 import type { Env } from "../../config/env.ts";
 import type { Cli } from "../../cost/model.ts";
 import { messageOf } from "../../errors.ts";
-import { allowedEnv } from "../../sandbox/environment.ts";
 import { findProgram } from "../../sandbox/paths.ts";
-import { runProgram } from "../../sandbox/spawn.ts";
 import type { Login } from "./adapter.ts";
 import { claudeAccount } from "./claude/account.ts";
 import { codexAccount } from "./codex/account.ts";
 import { geminiAccount } from "./gemini/account.ts";
-import { installCommand, PROGRAMS } from "./programs.ts";
+import { installCommand, installedVersion, PROGRAMS } from "./programs.ts";
 
 const ACCOUNTS = { codex: codexAccount, claude: claudeAccount, gemini: geminiAccount };
 
@@ -24,8 +22,7 @@ export async function probeCli(cli: Cli, env: Env): Promise<CliProbe> {
   const file = findProgram(cli, env);
   const install = `Run \`${installCommand(cli)}\`.`;
   if (file === undefined) return { installed: false, fix: install };
-  const { stdout } = await runProgram({ file, args: ["--version"], env: allowedEnv(env, false), timeoutMs: 60_000 });
-  const version = /\d+\.\d+\.\d+/.exec(stdout)?.[0];
+  const version = await installedVersion(cli, env);
   if (version === undefined) return { installed: false, fix: `${file} does not run. ${install}` };
 
   const { tested, logIn } = PROGRAMS[cli];

@@ -113,6 +113,7 @@ export function readClaudeOutput(): LineReader {
     if (line.subtype === "error_max_structured_output_retries") return { type: "answer", submitted };
     if (line.is_error) {
       const message = [line.result, ...line.errors].join(" ").trim() || line.subtype;
+      if (message.includes("output token maximum")) return { type: "answer", submitted: undefined };
       return { type: "failed", message, status: line.api_error_status ?? undefined };
     }
     return line.structured_output ? { type: "answer", submitted: line.structured_output } : answerIn(line.result);

@@ -36,7 +36,7 @@ const authSchema = z.object({ OPENAI_API_KEY: z.string().nullish(), tokens: z.un
 const OWN_VARIABLES =
   /^(CODEX_(HOME|SQLITE_HOME|ACCESS_TOKEN|CA_CERTIFICATE|OSS_\w+|REFRESH_TOKEN_URL_OVERRIDE)|DBUS_SESSION_BUS_ADDRESS)$/;
 
-export interface CodexAccount {
+interface CodexAccount {
   login: Login | undefined;
   env: Env;
   settings: Record<string, unknown> & { model_provider: string };

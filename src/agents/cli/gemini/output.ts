@@ -41,10 +41,20 @@ const lineSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
+/** Replies that ended, and were paid for, with nothing in them to use. gemini reports them as errors. */
+const UNUSABLE =
+  /returned an empty response|no final response|exceeded the token limit|(malformed|unexpected) \w+ call/;
+
 /** Reads `gemini --output-format stream-json`. */
 export function readGeminiOutput(): LineReader {
   let message = "";
   let problem = "";
+
+  function ending({ status, error }: Extract<z.infer<typeof lineSchema>, { type: "result" }>): CliEvent {
+    if (status === "success" || (!error && UNUSABLE.test(problem))) return answerIn(message);
+    // What follows the brackets is advice for a person, such as that gemini has switched models, which it has not.
+    return { type: "failed", message: error?.message.replace(/^\[(API Error: .*)\].*$/s, "$1") ?? problem };
+  }
 
   return lineReader(lineSchema, (line): CliEvent[] => {
     switch (line.type) {
@@ -66,10 +76,7 @@ export function readGeminiOutput(): LineReader {
         problem = line.message;
         return [];
       case "result":
-        return [
-          { type: "totals", models: line.stats.models },
-          line.status === "success" ? answerIn(message) : { type: "failed", message: line.error?.message ?? problem },
-        ];
+        return [{ type: "totals", models: line.stats.models }, ending(line)];
     }
   });
 }
