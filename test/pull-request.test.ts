@@ -77,6 +77,24 @@ test.each([
   ]);
 });
 
+test("doctor names a token that may not push, and resume opens the pull request that it was refused", async () => {
+  const { github, project } = await onGitHub({}, PULLS, { GH_TOKEN: "reader-token" });
+  const doctor = async () => (await project.run("doctor", "--json")).json.checks.find(({ name }) => name === "github");
+  expect(await doctor()).toMatchObject({
+    ok: false,
+    detail: expect.stringContaining("reader may not push to acme/app"),
+  });
+  const { id, pull_request } = (await project.do("Greet")).json;
+  expect(pull_request.problem).toContain(`tightship resume ${id}`);
+
+  project.env.GH_TOKEN = "actions-token";
+  expect(await doctor()).toMatchObject({ ok: true, detail: "acme/app, as github-actions[bot]." });
+  expect(github.requests.filter((line) => !/^GET|graphql/.test(line))).toEqual([]);
+  const calls = project.server.calls.length;
+  const { json } = await project.run("resume", id, "--json");
+  expect([json.pull_request, project.server.calls.length]).toEqual([{ url: github.issues[0].html_url }, calls]);
+});
+
 test("a sprint has one issue and one pull request, through paging, a rate limit, lost answers and an overlong report", async () => {
   const repo = makeRepo(SMALL_FILES);
   const github = await startGitHubWithRemote(repo);

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { submit } from "../src/scripted/by-step.ts";
+import { MODEL } from "./support/cli.ts";
 import { commitFiles, git } from "./support/git.ts";
 import { startGitHub } from "./support/github-server.ts";
 import { CENTS, featureRepo, finds, INJECTION, reviewProject } from "./support/review.ts";
@@ -42,7 +43,7 @@ test("two pushes leave one comment among 130 others, and the second pays only fo
 
 test("a crash between posting and hearing back leaves one comment, and nothing is paid for twice", async () => {
   const project = await pullProject(BOTH);
-  const { child, done } = project.start("review", "--pr", "1", "--post", "--model", "anthropic/claude-sonnet-4-6");
+  const { child, done } = project.start("review", "--pr", "1", "--post", "--model", MODEL);
   project.github.faults.push({ when: /POST .*comments/, after: true, meanwhile: () => child.kill("SIGKILL") && done });
   await done;
   const calls = project.server.calls.length;
@@ -91,12 +92,12 @@ test("reviews a pull request past GitHub's limits on a diff, and lists what GitH
 });
 
 test("spends nothing on a pull request that is not there, and keeps a review that it may not post", async () => {
-  const project = await pullProject(BOTH, { token: "reader-token" });
+  const project = await pullProject(BOTH, { token: "fork-token" });
   const unknown = await project.review("--pr", "9");
   expect([unknown.code, unknown.stderr, project.server.calls]).toEqual([2, expect.stringContaining("/pulls/9"), []]);
   const refused = await project.post("--json");
   expect([refused.code, refused.json.findings.length]).toEqual([1, 2]);
-  expect(refused.stderr).toContain(`Post it with: tightship resume ${refused.json.id}`);
+  expect(refused.stderr).toContain(`Try again with: tightship resume ${refused.json.id}`);
   const calls = project.server.calls.length;
   project.env.GH_TOKEN = "actions-token";
   expect((await project.run("resume", refused.json.id)).code).toBe(0);
@@ -110,6 +111,39 @@ test("a slow review of an old push does not replace the comment on a newer one",
   git(project.repo, "commit", "--quiet", "--allow-empty", "--message", "Push again");
   await project.post();
   const [{ body }] = project.ours();
-  expect((await project.run("resume", old.json.id)).stdout).toContain("Not posted");
+  expect((await project.run("resume", old.json.id)).stdout).toContain("newer push");
   expect(project.ours()).toMatchObject([{ body }]);
+});
+
+test("the daemon posts with the terminal's token after the terminal has gone, once, through an outage", async () => {
+  let release: () => void;
+  const gone = new Promise((resolve) => (release = resolve));
+  const project = await pullProject({ lens_correctness: () => gone.then(() => submit({ findings: [CENTS] })) });
+  const { GH_TOKEN } = project.env;
+  delete project.env.GH_TOKEN;
+  const daemon = project.start("run");
+  await vi.waitFor(async () => expect((await project.run("status", "--json")).json.daemon).toBeTruthy(), 60_000);
+  Object.assign(project.env, { GH_TOKEN });
+  const terminal = project.start("review", "--pr", "1", "--post", "--model", MODEL);
+  await vi.waitFor(() => expect(project.server.calls).not.toEqual([]), 60_000);
+  terminal.child.kill("SIGKILL");
+  await terminal.done;
+  project.github.faults.push(...Array(4).fill({ when: /GET .*comments/, status: 503 }));
+  release();
+  const sent = () => project.query("SELECT status, attempts FROM outbox WHERE channel = 'github'");
+  await vi.waitFor(() => expect(sent()).toEqual([{ status: "sent", attempts: 2 }]), 60_000);
+  expect(project.ours()).toMatchObject([{ body: expect.stringContaining(CENTS.message) }]);
+  // Nothing is left to review, so this one is complete as it is stored.
+  expect((await project.post("--json")).json.pull_request).toEqual({ url: project.ours()[0].html_url });
+  daemon.child.kill();
+  await daemon.done;
+});
+
+test("a long rate limit fails the command at once, and the comment waits in the outbox", async () => {
+  const project = await pullProject(BOTH);
+  project.github.faults.push({ when: /POST .*comments/, status: 429, headers: { "retry-after": "1800" } });
+  const { code, json } = await project.post("--json");
+  expect([code, json.pull_request.problem]).toEqual([1, expect.stringMatching(/rate limit.*tried again/)]);
+  expect(await project.run("resume", json.id)).toMatchObject({ code: 1, stdout: expect.stringMatching(/in \d+ min/) });
+  expect(project.ours()).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { openCluster } from "../cluster/open-cluster.ts";
 import type { Closable, Commander } from "../coordinator/coordinator.ts";
 import { openDiscord } from "./discord/channel.ts";
-import { openPublishing } from "./github/pull-request-channel.ts";
+import { openPublishing } from "./github/channel.ts";
 import { openMarkdown } from "./markdown/channel.ts";
 import { openWebhooks } from "./webhooks.ts";
 

@@ -50,7 +50,7 @@ export function follow(invocation: Invocation, command: Command, { wait }: { wai
     work = await withPullRequest(invocation, client, work);
     await progress.end();
     invocation.print(work, () => `\n${outcomeText(work)}`);
-    const passes = !isReview(work) || (await (await import("./review-end.ts")).endReview(invocation, work));
+    const passes = !isReview(work) || (await import("./review-end.ts")).endReview(invocation, work);
     process.exitCode = exitCodeOf(work) || (passes ? 0 : 1);
   });
 }

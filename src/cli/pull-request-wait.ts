@@ -4,12 +4,12 @@ import type { WorkView } from "../ui/work-view.ts";
 import type { Invocation } from "./invocation.ts";
 import { lookAtWork } from "./look-at-work.ts";
 
-/** Past this, as behind a rate limit, the pull request is left to the outbox. */
-const PATIENCE_MS = 90_000;
+/** Long enough for a short rate limit. Past this, the try is left to the outbox. */
+const PATIENCE_MS = 150_000;
 
 const isPending = ({ pull_request: pull }: WorkView) => pull !== null && !pull.url && !pull.problem;
 
-/** The work once the first try at its pull request has ended, if it is to have one. */
+/** The work once the first try at its pull request or its comment has ended, if it is to have one. */
 export async function withPullRequest(invocation: Invocation, client: Client, work: WorkView): Promise<WorkView> {
   if (!isPending(work)) return work;
   const tried = new Promise<void>((resolve) =>

@@ -81,6 +81,7 @@ export async function openCoordinator(options: CoordinatorOptions): Promise<Coor
       { ownProviders: options.ownProviders },
     ),
     onSave: new Set([(change) => keepBacklog(store, change), (change) => keepReviewMemory(store, change)]),
+    onResume: new Set(),
     onFault: options.onFault,
     publish(update) {
       for (const listener of [...listeners]) listener(update);

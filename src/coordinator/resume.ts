@@ -42,12 +42,13 @@ export const resumeWork: Handler<"resume"> = async (
   const item = which.id === undefined ? undefined : findItem(runtime.store, which.id);
   if (item) return answerItem(team, item, answer);
   const row = chooseWork(runtime.store, which, "resume");
+  const work = loadWork(runtime.store, row.id);
+  if (row.status !== "cancelled") for (const listener of runtime.onResume) listener(work, env);
   if (row.status === "completed" && answer === undefined) return { work: row.id, notes: ["It is already completed."] };
   if (isFinal(row.status))
     throw new UsageError(
       `${row.id} is ${row.status}, so it cannot go on. ${row.kind === "sprint" ? "What it left is in: tightship backlog list" : "Start it anew."}`,
     );
-  const work = loadWork(runtime.store, row.id);
   if (answer !== undefined && !isWaiting(work)) {
     const next = scheduler.active().includes(row.id)
       ? "It is still running."

@@ -1,3 +1,4 @@
+import type { Env } from "../config/env.ts";
 import type { Workspace } from "../config/workspace.ts";
 import type { RunJob } from "../steps/order.ts";
 import type { Store } from "../store/database.ts";
@@ -25,6 +26,8 @@ export interface Runtime {
   runJob: RunJob;
   /** Each of these is called inside the transaction that stores a change, so what it stores cannot be lost. */
   onSave: Set<(change: Change) => void>;
+  /** Each of these is called when the owner resumes work, even work that is completed. */
+  onResume: Set<(work: Work, env?: Env) => void>;
   /** Told of an error after which nothing more can be stored, such as a full disk. */
   onFault(error: unknown): void;
   publish(update: Update): void;

@@ -12,7 +12,7 @@ export type Update = { work: string } & (
   | { type: "notice"; kind: "budget" | "retry" | "config" | "channel" | "error"; text: string }
   /** The work's stored state has a new version. */
   | { type: "changed" }
-  /** A try at opening its pull request has ended. */
+  /** A try at its pull request, or at a review's comment, has ended. */
   | { type: "published" }
   /** Nothing of the work is running any more. */
   | { type: "settled" }

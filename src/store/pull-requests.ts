@@ -1,10 +1,12 @@
 import type { Store } from "./database.ts";
 import { readMemo, writeMemo } from "./memos.ts";
 
-/** How far `delivery: pull_request` has got with one piece of work. With neither field, no try has ended yet. */
+/** How far a piece of work has got with its pull request, or a review with its comment. Empty until a try has ended. */
 export interface PullRequest {
   url?: string;
   problem?: string;
+  /** The comment was left as it is, since it is about a newer push. */
+  superseded?: boolean;
 }
 
 export const pullRequestOf = (store: Store, work: string) => readMemo<PullRequest>(store, `pull-request/${work}`);

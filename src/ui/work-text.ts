@@ -27,6 +27,12 @@ export function jobLine(job: JobView, width: number, numberAll = false): string 
   ).trimEnd();
 }
 
+export function publishedText({ url, problem, superseded }: NonNullable<WorkView["pull_request"]>): string {
+  return plain(
+    problem ?? (superseded ? `left as it is, since it is about a newer push: ${url}` : (url ?? "waits for GitHub")),
+  );
+}
+
 /** How the work ended, what it cost, and what to do next. */
 export function outcomeText(work: WorkView): string {
   const { branch, commit, base, next, pull_request: pull, sprint, goal } = work;
@@ -41,7 +47,7 @@ export function outcomeText(work: WorkView): string {
     ],
     branch && commit && ["Branch", `${branch} at ${commit.slice(0, 7)}`],
     sprint?.confirmed && work.todos.length > 0 && ["Estimate", estimateText(sprint)],
-    pull && ["Pull request", plain(pull.problem ?? pull.url ?? "waits for GitHub")],
+    pull && [isReview(work) ? "Comment" : "Pull request", publishedText(pull)],
     branch && base && ["Look", `git log -p ${base.slice(0, 7)}..${branch}`],
     branch && (work.merged ? ["Merged", "into your current branch"] : ["Merge", `git merge ${branch}`]),
     next && unfinished && ["Kept", `tightship show ${work.id} --diff`],

@@ -22,15 +22,15 @@ export interface GitHub {
   login(): Promise<string>;
 }
 
-export async function openGitHub(options: {
+export interface Access {
   env: Env;
-  slug: Slug;
   /** Refuses to start without a token. */
   writes?: boolean;
   signal?: AbortSignal;
   onWait?(text: string): void;
-}): Promise<GitHub> {
-  const { env, slug, writes, signal, onWait } = options;
+}
+
+export async function openGitHub({ env, slug, writes, signal, onWait }: Access & { slug: Slug }): Promise<GitHub> {
   const { apiUrl, host } = serverOf(env);
   const { token, source: tokenSource } = (await findToken(env, host)) ?? {};
   if (writes && !token) throw new UsageError(`Writing to GitHub takes a token. ${GET_A_TOKEN}`);

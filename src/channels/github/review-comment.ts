@@ -1,10 +1,13 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { Env } from "../../config/env.ts";
+import { TightshipError } from "../../errors.ts";
+import type { PullRequest } from "../../store/pull-requests.ts";
 import { reviewMarkdown } from "../../ui/review-markdown.ts";
-import type { ReviewView } from "../../ui/review-view.ts";
-import type { PullRequest } from "../../workflow/review.ts";
+import { isReview } from "../../ui/review-words.ts";
+import type { WorkView } from "../../ui/work-view.ts";
+import type { Review } from "../../workflow/review.ts";
+import { memoryOf } from "../../workflow/review-outcome.ts";
 import { type Memory, memorySchema } from "../../workflow/review-schemas.ts";
-import { type GitHub, MAX_BODY, openGitHub } from "./client.ts";
+import { type Access, type GitHub, MAX_BODY, openGitHub } from "./client.ts";
 import { keepComment, ownComments } from "./comment.ts";
 
 const marker = "<!-- tightship-review -->";
@@ -32,23 +35,20 @@ function memoryLine(memory: Memory): string {
     : memoryLine({ ...memory, seen: memory.seen.slice(0, memory.seen.length * 0.7) });
 }
 
-/** Brings the pull request's one comment up to date, and says in a sentence what was done. */
-export async function postReview(options: {
-  work: ReviewView;
-  pull: PullRequest;
-  memory: Memory;
-  env: Env;
-  onWait?(text: string): void;
-}): Promise<string> {
-  const { work, pull, memory, env, onWait } = options;
+/** Brings the pull request's one comment up to date. */
+export async function postReview(access: Access, { pull, panel }: Review, work: WorkView): Promise<PullRequest> {
+  if (!pull || !isReview(work)) throw new Error(`${work.id} is no review of a pull request`);
   const { owner, repo, number } = pull;
-  const github = await openGitHub({ env, slug: { owner, repo }, writes: true, onWait });
-  const head = (await github.api.pulls.get({ owner, repo, pull_number: number })).data.head.sha;
-  if (head !== pull.head) {
+  const github = await openGitHub({ ...access, slug: { owner, repo } });
+  const { head, html_url } = (await github.api.pulls.get({ owner, repo, pull_number: number })).data;
+  // The process that posts may have another GITHUB_API_URL than the command that asked.
+  if (new URL(html_url).host !== new URL(pull.url).host)
+    throw new TightshipError(`The review is of ${pull.url}, and GITHUB_API_URL leads to ${html_url}.`);
+  if (head.sha !== pull.head) {
     const [comment] = await ownComments(github, { number, marker });
-    if (comment?.body?.includes(` at ${head}`)) return `Not posted: the comment is already about a newer push.`;
+    if (comment?.body?.includes(` at ${head.sha}`)) return { url: comment.html_url, superseded: true };
   }
-  const hidden = memoryLine(memory);
+  const hidden = memoryLine(memoryOf(panel));
   const body = reviewMarkdown(work, MAX_BODY - hidden.length - marker.length - 1) + hidden;
-  return `Posted: ${await keepComment(github, { number, marker, body })}`;
+  return { url: await keepComment(github, { number, marker, body }) };
 }
