@@ -188,3 +188,19 @@ test("a goal whose sprints deliver nothing stops, and a used-up quota is tried a
     { status: "blocked", cause: "sprint_limit" },
   ]);
 });
+
+test.for([
+  { hours: 0.1, status: "completed" },
+  { hours: 48, status: "blocked" },
+])("a request that paused $hours hours before the daemon started ends up $status", async ({ hours, status }) => {
+  let refusals = 1;
+  const planner_draft = () =>
+    refusals-- > 0 ? { fault: { status: 429, kind: "quota" } } : submit({ todos: [todo()] });
+  const project = await smallProject({ planner_draft });
+  expect((await project.do("Greet the world")).json.cause).toBe("quota");
+
+  const time = await daemonOnFakeClock(project, new Date(Date.now() + hours * 3_600_000).toISOString());
+  await time.passHours(2);
+
+  expect(project.query("SELECT status FROM work WHERE kind = 'request'")).toEqual([{ status }]);
+});

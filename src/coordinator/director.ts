@@ -146,8 +146,9 @@ export function startDirector(team: Team): { busy(): boolean; close(): Promise<v
 
   if (daemon) {
     for (const { id } of listWork(store, { statuses: ["running"] })) team.scheduler.adopt(id);
-    for (const kind of ["sprint", "goal"] as const) {
-      for (const { id } of listWork(store, { kind, statuses: ["blocked"] }))
+    for (const { id, kind, updated_at } of listWork(store, { statuses: ["blocked"] })) {
+      // The owner may have given up on a request that stopped long ago, and would not expect to pay for it now.
+      if (kind === "sprint" || kind === "goal" || updated_at > clock.now() - DAY_MS)
         perform(`Looking at ${id}`, () => planResume(id));
     }
     perform("The goal", () => pursueGoal(team));

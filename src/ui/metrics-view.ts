@@ -1,4 +1,4 @@
-import { knownCost, type Spend } from "../cost/spend.ts";
+import { knownCost } from "../cost/spend.ts";
 import type { Store } from "../store/database.ts";
 import {
   type CallGroup,
@@ -11,6 +11,7 @@ import {
 } from "../store/metrics.ts";
 import { checklist } from "./metrics-checklist.ts";
 import { groupBy, percentile, totalOf } from "./metrics-sums.ts";
+import { sumSpend } from "./sum-spend.ts";
 
 export type MetricsView = ReturnType<typeof viewMetrics>;
 export type MetricsRow = MetricsView["total"];
@@ -36,7 +37,7 @@ export function viewMetrics(store: Store, filter: MetricsFilter, by: Grouping) {
 }
 
 function row(key: string, calls: readonly CallGroup[], jobs: readonly JobGroup[]) {
-  const spend = spendOver(calls);
+  const spend = sumSpend(calls);
   const detailed = totalOf(calls, "detailed");
   const tokens = (kind: "input" | "cacheRead" | "cacheWrite" | "output" | "reasoning") =>
     detailed === 0 && spend.calls > 0 ? null : totalOf(calls, kind);
@@ -44,7 +45,7 @@ function row(key: string, calls: readonly CallGroup[], jobs: readonly JobGroup[]
   const latencies = Float64Array.from(JSON.parse(`[${calls.flatMap((group) => group.latencies ?? [])}]`)).sort();
   const accepted = totalOf(jobs, "accepted");
   // Reviews and the intake of messages deliver no todo, so they are no part of a todo's cost.
-  const building = accepted > 0 ? knownCost(spendOver(calls.filter((group) => !NO_TODOS.test(group.step)))) : null;
+  const building = accepted > 0 ? knownCost(sumSpend(calls.filter((group) => !NO_TODOS.test(group.step)))) : null;
   return {
     key,
     calls: spend.calls,
@@ -72,17 +73,6 @@ function row(key: string, calls: readonly CallGroup[], jobs: readonly JobGroup[]
 }
 
 const NO_TODOS = /^(lens_|arbiter$|parser$|sourcer$)/;
-
-function spendOver(calls: readonly CallGroup[]): Spend {
-  return {
-    calls: totalOf(calls, "calls"),
-    usd: totalOf(calls, "usd"),
-    unmeasured: totalOf(calls, "unmeasured"),
-    heldUsd: totalOf(calls, "heldUsd"),
-    unpriced: totalOf(calls, "unpriced"),
-    subscription: totalOf(calls, "subscription"),
-  };
-}
 
 /** A session's age runs from its first call to its last, and its size is its largest prompt. */
 function sessionFigures(calls: readonly CallGroup[]) {
