@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { submit, tool } from "../src/scripted/by-step.ts";
 import { checkoutState, MODEL, startCli } from "./support/cli.ts";
-import { git, makeRepo, tempDir, writeFiles } from "./support/git.ts";
+import { commitFiles, git, makeRepo, tempDir, writeFiles } from "./support/git.ts";
 import {
   BASE_FILES,
   CENTS,
@@ -90,6 +91,34 @@ test("reviews uncommitted work without touching the checkout, and lets lenses re
   const results = project.server.calls.flatMap((call) => call.lastResults);
   expect(results).toEqual([expect.stringContaining("SURROUNDING"), expect.stringContaining("UNTRACKED")]);
   expect(state()).toEqual(before);
+});
+
+test("a lens lists, searches and follows links in a tree of which only what it reads is on disk", async () => {
+  const repo = featureRepo({ base: { "lib/read.js": "READ\n", "lib/unread.js": "FOUND\n" } });
+  const outside = tempDir();
+  writeFiles(outside, { "private.txt": "PRIVATE\n" });
+  symlinkSync("lib", join(repo, "inner"));
+  symlinkSync(outside, join(repo, "outer"));
+  commitFiles(repo, {});
+  const reads = ["lib", "inner/read.js", "outer/private.txt", "absent.js"].map((path) => tool("read", { path }));
+  const turns = [tool("list", { path: "lib" }), tool("search", { pattern: "FOUND" }), ...reads];
+  let onDisk: string[];
+  const project = await reviewProject(
+    {
+      lens_correctness({ turn }) {
+        onDisk = readdirSync(join(project.env.HOME, ".local"), { recursive: true }).map((path) => basename(path));
+        return turns[turn] ?? submit();
+      },
+    },
+    { repo },
+  );
+  expect((await project.review()).code).toBe(0);
+  expect(project.server.calls.flatMap((call) => call.lastResults)).toEqual(
+    ["lib/read.js\nlib/unread.js", "unread.js:1:FOUND", "is a folder", "READ", "is outside", "does not exist"].map(
+      (text) => expect.stringContaining(text),
+    ),
+  );
+  expect(["read.js", "unread.js"].map((name) => onDisk.includes(name))).toEqual([true, false]);
 });
 
 test("reviews a saved diff outside any repository, as SARIF, and fails CI at the given severity", async () => {

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Config } from "../config/schema.ts";
 import type { Model } from "../cost/model.ts";
 import type { Usage } from "../cost/usage.ts";
+import type { Readable } from "../repo/review-tree.ts";
 import type { Worktree } from "../repo/worktree.ts";
 import type { Shell } from "../sandbox/shell.ts";
 import type { Activity } from "../workflow/activity.ts";
@@ -57,6 +58,8 @@ export interface AgentHost {
   env: Readonly<Record<string, string | undefined>>;
   /** Absent for a step that has no tools. */
   worktree: Worktree | undefined;
+  /** Stands in for the worktree where the API loop only lists, searches and reads. */
+  sparse?(): Promise<Readable>;
   shell: Shell;
   /** A private folder outside the worktree that lasts as long as the session. */
   scratch: string;

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { runProgram } from "../sandbox/spawn.ts";
 import { firstLine, records } from "./git.ts";
-import type { Worktree } from "./worktree.ts";
+import type { Readable } from "./review-tree.ts";
 
 const MOST_BYTES = 32 * 1024 * 1024;
 
 interface SearchOptions {
-  worktree: Worktree;
+  worktree: Readable;
   /** A file or folder, or "" for all. */
   under: string;
   timeoutMs: number;

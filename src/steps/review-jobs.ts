@@ -1,5 +1,8 @@
+import { join } from "node:path";
+import type { AgentHost } from "../agents/agent.ts";
 import { answersSection, openPointsSection, todoSection } from "../context/brief-sections.ts";
 import { paragraphs } from "../context/markdown.ts";
+import { openSparseTree, type Readable } from "../repo/review-tree.ts";
 import { openWorktree } from "../repo/worktree.ts";
 import { anchor } from "../review/anchor.ts";
 import type { DiffFile } from "../review/diff.ts";
@@ -8,6 +11,7 @@ import { parseDiff } from "../review/parse-diff.ts";
 import { planPanel } from "../review/plan.ts";
 import { disputeText } from "../review/prompts.ts";
 import { maskEach } from "../review/secrets.ts";
+import type { Place } from "../workflow/job.ts";
 import type { Finding, RoleReport } from "../workflow/results.ts";
 import { NO_MEMORY } from "../workflow/review-findings.ts";
 import type { PanelResult, PanelSpec } from "../workflow/review-plan.ts";
@@ -15,7 +19,7 @@ import { arbiterSchema, lensSchema, type Remark, type Ruling } from "../workflow
 import { EFFORTS } from "../workflow/vocabulary.ts";
 import { acceptor } from "./accept.ts";
 import { readConventions } from "./material.ts";
-import { runAgent } from "./run-agent.ts";
+import { runAgent, scratchOf } from "./run-agent.ts";
 import { type Desk, openSite } from "./site.ts";
 
 type SpecOf<Type> = Extract<PanelSpec, { type: Type }>;
@@ -54,28 +58,35 @@ async function runPlanning(desk: Desk, { place, brief, lenses }: SpecOf<"panel">
 }
 
 async function runLens(desk: Desk, { shelf, index, call, hasSibling, place }: SpecOf<"lens">): Promise<PanelResult> {
-  const { order } = desk;
   const [system = "", shared = "", own = ""] = await Promise.all(
     ["system/panel", `slice/${call.slice}`, `lens/${index}`].map((name) => shelved<string>(desk, shelf, name)),
   );
-  // Nothing of `sandbox.copy` is put there: a stranger's change could ask a lens to quote it.
-  const worktree =
-    place &&
-    (await openWorktree({
-      ...{ ...place, clone: (await openSite(desk)).clone },
-      ...{ name: `${order.work.id}-${place.slot}`, byProducts: [], copy: [] },
-    }));
-  const { findings, ...report } = await runAgent(desk, worktree, {
-    ...taskFor(desk, { system, shared, own, hasSibling }),
-    tools: worktree ? LENS_TOOLS : [],
-    ...acceptor(lensSchema),
-  });
+  const { worktree, sparse } = place ? await codeAt(desk, place) : {};
+  const task = { ...taskFor(desk, { system, shared, own, hasSibling }), tools: place ? LENS_TOOLS : [] };
+  const { findings, ...report } = await runAgent(desk, worktree, { ...task, ...acceptor(lensSchema) }, sparse);
   const cleaned = await clean(desk, shelf, report, findings);
   return {
     type: "lens",
     report: cleaned.report,
     remarks: cleaned.findings.map((said) => ({ ...said, lens: call.lens })),
   };
+}
+
+/** Only our own tools can do without a checkout. Any other agent reads the disk. */
+async function codeAt(
+  desk: Desk,
+  { slot, base, tree }: Place,
+): Promise<Partial<Pick<AgentHost, "worktree" | "sparse">>> {
+  const { clone, host, order } = await openSite(desk);
+  const model = order.agent?.model;
+  if (model?.backend === "api" && !host.agentFor?.(model)) {
+    const folder = join(scratchOf(host.workspace, order.work.id), `tree-${slot}`);
+    let opened: Promise<Readable> | undefined;
+    return { sparse: () => (opened ??= openSparseTree(clone, tree, folder)) };
+  }
+  // Nothing of `sandbox.copy` is put there: a stranger's change could ask a lens to quote it.
+  const name = `${order.work.id}-${slot}`;
+  return { worktree: await openWorktree({ clone, name, base, tree, byProducts: [], copy: [] }) };
 }
 
 async function runArbiter(desk: Desk, { shelf, disputes }: SpecOf<"arbiter">): Promise<PanelResult> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listSnapshot, searchSnapshot } from "../../../repo/search.ts";
 import { resolveInside } from "./paths.ts";
-import { defineTool, type ToolContext, worktreeOf } from "./tool.ts";
+import { defineTool, readableOf, type ToolContext } from "./tool.ts";
 
 const MOST_LISTED = 200;
 const MOST_LINE_LENGTH = 300;
@@ -39,7 +39,7 @@ export const search = defineTool({
 });
 
 async function scopeOf(path: string | undefined, context: ToolContext) {
-  const worktree = worktreeOf(context);
+  const worktree = await readableOf(context);
   const { config, signal } = context.step.host;
   const { name } = await resolveInside(worktree.dir, path ?? ".");
   return { worktree, under: name, signal, timeoutMs: Math.min(MOST_SECONDS, config.limits.command_seconds) * 1000 };

@@ -1,14 +1,16 @@
 import { z } from "zod";
 import { readTextFile, resolveInside } from "./paths.ts";
 import { plainText } from "./text-file.ts";
-import { defineTool, FILE_PAGE, pageLength, position, worktreeOf } from "./tool.ts";
+import { defineTool, FILE_PAGE, pageLength, position, readableOf } from "./tool.ts";
 
 export const read = defineTool({
   description: "Read a file, or `limit` lines from line `offset`.",
   input: z.object({ path: z.string(), offset: position, limit: position }),
   page: FILE_PAGE,
   async run({ path, offset, limit }, context) {
-    const { file } = await resolveInside(worktreeOf(context).dir, path);
+    const { dir, bring } = await readableOf(context);
+    const { file, name } = await resolveInside(dir, path);
+    await bring?.(name);
     const text = plainText((await readTextFile(file, path)).toString());
     if (text === "") return "(empty file)";
     const lines = text.split(/(?<=\n)/);

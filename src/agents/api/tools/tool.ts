@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Readable } from "../../../repo/review-tree.ts";
 import type { Worktree } from "../../../repo/worktree.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Step } from "../step.ts";
@@ -43,6 +44,10 @@ export function pageLength({ client }: Step, page = 16_000): number {
 export function worktreeOf({ step }: ToolContext): Worktree {
   if (!step.host.worktree) throw new Error("This step has no files.");
   return step.host.worktree;
+}
+
+export async function readableOf(context: ToolContext): Promise<Readable> {
+  return context.step.host.sparse?.() ?? worktreeOf(context);
 }
 
 export const position = z.coerce.number().int().nonnegative().optional();
