@@ -5,7 +5,7 @@ import { afterPanelJob, openRemarks, type Panel, panelJobs, retryPanel } from ".
 import type { Level } from "./vocabulary.ts";
 import { CANCELLED, INTERRUPTED, type Located, type Machine, stoppedBy } from "./work.ts";
 
-interface PullRequest {
+export interface PullRequest {
   owner: string;
   repo: string;
   number: number;
