@@ -31,3 +31,8 @@ it("hides no code that stands between a key's two ends", async () => {
   const [begin, end] = ["BEGIN", "END"].map((word) => `// -----${word} PRIVATE KEY-----`);
   expect(await maskSecrets([begin, run(64), "eval(input);", end].join("\n"))).toContain("eval(input);");
 });
+
+it("keeps nothing of a scan", async () => {
+  await maskSecrets("Nothing to hide");
+  expect(performance.getEntriesByType("mark")).toEqual([]);
+});

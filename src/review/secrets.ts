@@ -1,5 +1,9 @@
 import { lintSource } from "@secretlint/core";
+import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+// Its profiler keeps the marks of every scan and searches them all at each new one, so a daemon would slow without end.
+secretLintProfiler.mark = () => {};
 
 export const MASK = "[masked secret]";
 

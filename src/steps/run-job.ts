@@ -48,13 +48,13 @@ async function perform(desk: Desk, keep: (tree: string) => void): Promise<JobRes
   if (spec.type === "panel" || spec.type === "lens" || spec.type === "arbiter") {
     return (await import("./review-jobs.ts")).runPanelJob(desk, spec);
   }
+  if (spec.type === "step" && spec.step === "parser") return runParser(desk, spec);
   const site = await openSite(desk);
   switch (spec.type) {
     case "baseline":
       return runBaseline(site, spec);
     case "step":
       if (spec.brief.turn) return runTurn(site, spec, spec.brief.turn, keep);
-      if (spec.step === "parser") return runParser(site, spec);
       return spec.brief.purpose === "outside_research" ? researchOutside(site, spec) : runRoleStep(site, spec, keep);
     case "action":
       return runAction(site, spec);
