@@ -7,11 +7,11 @@ import { receiver } from "./support/webhook-receiver.ts";
 const SECRET = "a secret of the test's";
 const env = { TIGHTSHIP_WEBHOOK_SECRET: SECRET };
 
-test("each receiver gets its events signed and in order, whatever another one does", async () => {
+test("each receiver gets its events signed, masked and in order, whatever another one does", async () => {
   const [all, ends, hanging] = await Promise.all([receiver(), receiver(), receiver(() => undefined)]);
   const webhooks = [{ url: hanging.url }, { url: all.url }, { url: ends.url, events: ["completion", "budget"] }];
   const project = await smallProject({}, { env, config: { webhooks, caps: { warn_at: 0.001 } } });
-  const { json, stderr } = await project.do("Greet the world");
+  const { json, stderr } = await project.do(`Greet ghp_${"a1B2".repeat(9)}`);
 
   const types = all.events().map(({ type, data }) => data.step?.step ?? type);
   expect(types.filter((type) => type !== "budget.warning")).toEqual([
@@ -22,6 +22,7 @@ test("each receiver gets its events signed and in order, whatever another one do
   expect(ends.events().map(({ type }) => type)).toEqual(["budget.warning", "work.completed"]);
   expect(ends.events()[1].data.work).toMatchObject({ id: json.id, commit: json.commit, cost_usd: json.cost_usd });
   for (const { headers, body } of all.posts) {
+    expect(JSON.parse(body).data.work.title).toBe("Greet [masked secret]");
     const signed = `${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${body}`;
     expect(headers["webhook-signature"]).toBe(`v1,${createHmac("sha256", SECRET).update(signed).digest("base64")}`);
   }

@@ -5,6 +5,7 @@ import { openOutbox } from "../coordinator/outbox.ts";
 import type { Change, Runtime } from "../coordinator/runtime.ts";
 import type { Settings } from "../coordinator/settings.ts";
 import { dropChannels, trimOutbox } from "../store/outbox.ts";
+import { maskView } from "./mask-view.ts";
 import { budgetWarning, eventsOf, type WebhookEvent } from "./webhooks-events.ts";
 import { sendWebhook } from "./webhooks-send.ts";
 
@@ -71,7 +72,8 @@ function openQueue(runtime: Runtime, hook: Webhook, secret: string | undefined) 
   let warned = false;
 
   async function send({ key, payload, attempts }: { key: string; payload: object; attempts: number }) {
-    const message = { url: hook.url, secret: secret ?? "", id: key, body: JSON.stringify(payload), now: clock.now() };
+    const body = JSON.stringify(await maskView(payload));
+    const message = { url: hook.url, secret: secret ?? "", id: key, body, now: clock.now() };
     patienceEnds = performance.now() + (attempts > 0 ? 0 : GRACE_MS);
     await sendWebhook(message, leaving.signal).finally(() => {
       patienceEnds = undefined;
