@@ -27,7 +27,7 @@ test("kill -9 at the receipt, in the parser's step and at the report leaves one 
   daemon = project.start("run");
   await ready();
   discord.faults.push({ when, after: true, meanwhile: kill });
-  discord.dm(discord.owner, "why is it so");
+  discord.dm(discord.owner, "", { files: { "message.txt": "why is it so" } });
   for (const last of [false, true]) {
     await daemon.done;
     forget();

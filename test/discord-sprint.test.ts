@@ -33,7 +33,7 @@ test.each([1, 8])("a sprint goes from a DM, through a confirmed plan, to its rep
   const card = await discord.answerTo(asked);
   await until(() => card.content.startsWith("✅") && plan.components.length === 0);
   await discord.shows(/^✅[\s\S]*model steps/, discord.relay);
-  expect(card.edits[0]).toMatch(/^Got it/);
+  expect(card.versions[0].content).toMatch(/^Got it/);
   expect(card.content).toMatch(/\$[\d.]+ of \$25\.00/);
   expect(discord.fromBots().length).toBeLessThanOrEqual(15);
   expect(discord.fromBots().flatMap(({ pings }) => pings)).toEqual([]);

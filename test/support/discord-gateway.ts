@@ -7,8 +7,14 @@ const HEARTBEAT_MS = 41_250;
 /** Discord's gateway: HELLO, heartbeats, IDENTIFY and READY, and a RESUME that replays what was missed. */
 export function openGateway(server, world, url) {
   const sessions = new Set();
-  const sockets = new WebSocketServer({ server, maxPayload: 4_096 });
+  const sockets = new WebSocketServer({ server, maxPayload: 4_096, verifyClient });
   const counts = { identifies: 0, resumes: 0 };
+  /** The HTTP statuses that the next handshakes are answered with. */
+  const handshakeFaults = [];
+
+  function verifyClient(_request, answer) {
+    answer(handshakeFaults.length === 0, handshakeFaults.shift());
+  }
 
   function dispatch(session, t, d) {
     const packet = JSON.stringify({ op: 0, s: session.log.length + 1, t, d });
@@ -34,7 +40,9 @@ export function openGateway(server, world, url) {
       ...guild,
       ...{ unavailable: false, members: [world.memberOf(bot.user)], emojis: [], stickers: [] },
       channels: all.filter(({ type }) => type === 0),
-      threads: all.filter((channel) => channel.type === 11 && world.may(bot, channel, "ViewChannel")),
+      threads: all.filter(
+        (one) => one.type === 11 && !one.thread_metadata.archived && world.may(bot, one, "ViewChannel"),
+      ),
     });
   }
 
@@ -66,6 +74,11 @@ export function openGateway(server, world, url) {
 
   return {
     counts,
+    handshakeFaults,
+    closeWith(code) {
+      for (const socket of sockets.clients) socket.close(code);
+      if ([4003, 4007, 4009].includes(code)) sessions.clear();
+    },
     connected: () => [...sessions].filter(({ socket }) => socket).length,
     /** Cuts every connection. A session that is `forgotten` cannot be resumed. */
     drop({ forget = false } = {}) {

@@ -3,6 +3,8 @@ import { commandProblem, messageProblem, modalProblem, pingsOf, rateLimiter } fr
 import { snowflake } from "./discord-world.ts";
 
 const DEADLINE_MS = 3_000;
+/** The docs say "the past few minutes". */
+const NONCE_MS = 120_000;
 
 /** Discord's REST API, v10. What a correct client never sends is also listed in `state.violations`. */
 export function restApi({ world, state, gateway, url, windowMs }) {
@@ -35,7 +37,8 @@ export function restApi({ world, state, gateway, url, windowMs }) {
   }
   function create(bot, channel, body, attachments) {
     const type = body.message_reference ? 19 : 0;
-    const more = { author: bot.user, pings: pingsOf(body), edits: [], at: performance.now() };
+    const at = performance.now();
+    const more = { author: bot.user, pings: pingsOf(body), versions: [{ content: body.content, at }], at };
     return state.add({ ...body, ...more, type, channel_id: channel.id, attachments });
   }
 
@@ -68,6 +71,7 @@ export function restApi({ world, state, gateway, url, windowMs }) {
     await fault?.meanwhile?.();
     if (fault?.cut) c.env.incoming.socket.destroy();
     if (fault?.status === 429) c.res = limited(fault.seconds, { "x-ratelimit-scope": "shared" });
+    else if (fault?.code) c.res = Response.json({ code: fault.code, message: "Refused" }, { status: fault.status });
     else if (fault?.status || fault?.cut) c.res = new Response("upstream error", { status: fault.status ?? 502 });
     for (const [name, value] of Object.entries(headers || {})) c.header(name, value);
   });
@@ -100,6 +104,12 @@ export function restApi({ world, state, gateway, url, windowMs }) {
     return c.get("may")("ViewChannel") ? next() : refuse(c, 403, 50001, "Missing Access");
   });
   api.get("/channels/:channel", (c) => c.json(c.get("channel")));
+  api.patch("/channels/:channel", async (c) => {
+    const { thread_metadata: thread } = c.get("channel");
+    if (!thread || thread.locked || !c.get("may")("SendMessages")) return refuse(c, 403, 50013, "Missing Permissions");
+    thread.archived = (await c.req.json()).archived;
+    return c.json(c.get("channel"));
+  });
   api.get("/channels/:channel/messages", (c) => {
     const { before, after, limit = "50" } = c.req.query();
     if (Number(limit) > 100 || (before && after)) return invalid(c, "the page is not one that Discord gives");
@@ -116,12 +126,14 @@ export function restApi({ world, state, gateway, url, windowMs }) {
       (files.length > 0 && !may("AttachFiles"))
     )
       return refuse(c, 403, 50013, "Missing Permissions");
+    if (channel.thread_metadata?.locked) return refuse(c, 403, 160005, "Thread is locked");
     if (body.message_reference && !may("ReadMessageHistory"))
       return refuse(c, 400, 160002, "Cannot reply without permission to read message history");
     const problem = messageProblem(body, files);
     if (problem) return invalid(c, problem);
-    const twin =
-      body.enforce_nonce && messages.find(({ author, nonce }) => author === bot.user && nonce === body.nonce);
+    const isTwin = ({ author, nonce, at }) =>
+      author === bot.user && nonce === body.nonce && performance.now() - at < NONCE_MS;
+    const twin = body.enforce_nonce && messages.find(isTwin);
     return c.json(shown(c, twin || create(bot, channel, body, files)));
   });
   api.use("/channels/:channel/messages/:message/*", (c, next) => {
@@ -132,14 +144,17 @@ export function restApi({ world, state, gateway, url, windowMs }) {
     return c.get("message") ? next() : refuse(c, 404, 10008, "Unknown Message");
   });
   api.patch("/channels/:channel/messages/:message", async (c) => {
+    if (c.get("channel").thread_metadata?.archived) return refuse(c, 400, 50083, "Thread is archived");
     const message = c.get("message");
     const { body, files } = await readBody(c);
     const problem =
       message.author === c.get("bot").user ? messageProblem(body, files, true) : "it is another's message";
     if (problem) return invalid(c, problem);
-    message.edits.push(message.content);
+    message.versions.push({ content: body.content ?? message.content, at: performance.now() });
     message.pings.push(...pingsOf(body));
-    return c.json(shown(c, Object.assign(message, body, { attachments: [...message.attachments, ...files] })));
+    return c.json(
+      shown(c, Object.assign(message, body, { attachments: body.attachments ? files : message.attachments })),
+    );
   });
   api.post("/channels/:channel/messages/:message/threads", async (c) => {
     const [{ id }, parent, { name }] = [c.get("message"), c.get("channel"), await c.req.json()];
@@ -147,7 +162,14 @@ export function restApi({ world, state, gateway, url, windowMs }) {
     if (!c.get("may")("CreatePublicThreads")) return refuse(c, 403, 50013, "Missing Permissions");
     if (channels.has(id)) return refuse(c, 400, 160004, "A thread has already been created for this message");
     if (!name || name.length > 100) return invalid(c, "a thread's name has 1 to 100 characters");
-    const thread = world.addChannel({ id, type: 11, name, guild_id: parent.guild_id, parent_id: parent.id });
+    const thread = world.addChannel({
+      id,
+      type: 11,
+      name,
+      guild_id: parent.guild_id,
+      parent_id: parent.id,
+      thread_metadata: { archived: false, locked: false },
+    });
     for (const bot of world.bots) gateway().toBot(bot, "THREAD_CREATE", thread);
     return c.json(thread, 201);
   });

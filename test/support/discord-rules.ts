@@ -3,7 +3,7 @@
 const within = (text, least, most) => typeof text === "string" && text.length >= least && text.length <= most;
 const first = (rules) => Object.keys(rules).find((name) => !rules[name]);
 
-export function messageProblem({ content, nonce = "", components = [] }, files, isEdit = false) {
+export function messageProblem({ content, nonce = "", components = [], attachments = [] }, files, isEdit = false) {
   const buttons = components.flatMap((row) => row.components);
   return first({
     "content is over 2,000 characters": within(content ?? "", 0, 2_000),
@@ -15,6 +15,9 @@ export function messageProblem({ content, nonce = "", components = [] }, files, 
       (one) => within(one.label, 1, 80) && within(one.custom_id, 1, 100),
     ),
     "two buttons have one id": new Set(buttons.map((one) => one.custom_id)).size === buttons.length,
+    "an edit uploads a file that `attachments` does not list":
+      !isEdit || files.every((_, index) => attachments.some(({ id }) => Number(id) === index)),
+    "the request is over 25 MiB": files.reduce((sum, { size }) => sum + size, 0) <= 25 << 20,
     "a file is over 10 MiB, or there are over 10": files.length <= 10 && files.every(({ size }) => size <= 10 << 20),
   });
 }
@@ -32,6 +35,7 @@ export function commandProblem({ name, description, options = [] }) {
     first({
       [`${name} is no command name`]: /^[-_a-z0-9]{1,32}$/.test(name),
       [`${name} has no fitting description`]: within(description, 1, 100),
+      [`${name} has two options of one name`]: new Set(options.map((option) => option.name)).size === options.length,
       [`${name} has over 25 options`]: options.length <= 25,
       [`${name} has a required option after an optional one`]: !/false.*true/.test(required.join()),
     }) ?? options.map(commandProblem).find(Boolean)

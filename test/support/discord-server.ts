@@ -3,13 +3,13 @@ import { createAdaptorServer } from "@hono/node-server";
 import { expect, onTestFinished, vi } from "vitest";
 import { openGateway } from "./discord-gateway.ts";
 import { restApi } from "./discord-rest.ts";
-import { newWorld, snowflake } from "./discord-world.ts";
+import { BITS, newWorld, snowflake } from "./discord-world.ts";
 
 export const until = (find, timeout = 60_000) => vi.waitUntil(find, { timeout, interval: 10 });
 
 /**
  * A loopback Discord, and the people who use it. A channel takes 5 messages and 5 edits from a bot in `windowMs`.
- * Each of `faults` answers one request: `{ when: /POST .*messages/, skip, status, seconds, cut, after, meanwhile }`.
+ * Each of `faults` answers one request: `{ when: /POST .*messages/, skip, status, code, seconds, cut, after, meanwhile }`.
  * With `after: true` the request is carried out first. The test fails if the client breaks a documented rule.
  */
 export async function startDiscord({ windowMs = 5_000, ...options } = {}) {
@@ -20,7 +20,9 @@ export async function startDiscord({ windowMs = 5_000, ...options } = {}) {
     add(fields) {
       const message = { id: snowflake(), type: 0, mentions: [], attachments: [], components: [], ...fields };
       world.messages.push(message);
-      world.channels.get(message.channel_id).last_message_id = message.id;
+      const channel = world.channels.get(message.channel_id);
+      channel.last_message_id = message.id;
+      if (channel.thread_metadata) channel.thread_metadata.archived = false;
       gateway.message(message);
       return message;
     },
@@ -58,7 +60,9 @@ export async function startDiscord({ windowMs = 5_000, ...options } = {}) {
     const who = channel.guild_id
       ? { guild_id: channel.guild_id, member: { ...world.memberOf(person), permissions: "0" } }
       : { user: person };
-    const base = { id, token, application_id: bot.user.id, version: 1, entitlements: [], app_permissions: "0" };
+    const held = Object.keys(BITS).filter((name) => channel.guild_id && world.may(bot, channel, name));
+    const app_permissions = String(held.reduce((bits, name) => bits | BITS[name], 0n));
+    const base = { id, token, application_id: bot.user.id, version: 1, entitlements: [], app_permissions };
     const where = { channel, channel_id: channel.id, authorizing_integration_owners: {} };
     gateway.toBot(bot, "INTERACTION_CREATE", { ...base, ...where, ...who, ...fields });
     return until(() => interaction.response, 10_000);
@@ -96,6 +100,7 @@ export async function startDiscord({ windowMs = 5_000, ...options } = {}) {
         channel_id: channel.id,
         content,
         mentions,
+        mention_roles: [...content.matchAll(/<@&(\d+)>/g)].map(([, id]) => id),
         attachments,
         at: performance.now(),
         ...reply,

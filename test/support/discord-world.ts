@@ -27,12 +27,14 @@ export function newWorld({ bots: count = 1, readsContent = true, team = false })
   const role = (id, name, permissions) => ({ id, name, permissions: String(permissions), position: 0, color: 0 });
   const guildId = snowflake();
   const crew = role(snowflake(), "crew", 0n);
+  // Discord gives each bot a role of its own name.
+  for (const bot of bots) bot.role = { ...role(snowflake(), bot.user.username, 0n), tags: { bot_id: bot.user.id } };
   const everything = Object.values(BITS).reduce((all, bit) => all | bit);
   const guild = {
     id: guildId,
     name: "Acme",
     owner_id: people.owner.id,
-    roles: [role(guildId, "@everyone", everything), crew],
+    roles: [role(guildId, "@everyone", everything), crew, ...bots.map((bot) => bot.role)],
   };
   const channels = new Map();
   const addChannel = (fields) => {
@@ -53,9 +55,11 @@ export function newWorld({ bots: count = 1, readsContent = true, team = false })
     relay: text("tightship"),
     messages: [],
     addChannel,
+    /** A new person, who has the crew's role. */
+    join: () => user("member"),
     memberOf: (person) => ({
       user: person,
-      roles: person === people.member ? [crew.id] : [],
+      roles: person.username === "member" ? [crew.id] : [],
       joined_at: "2020-01-01T00:00:00Z",
       flags: 0,
     }),
@@ -95,7 +99,7 @@ export function newWorld({ bots: count = 1, readsContent = true, team = false })
     asSeenBy(bot, message, hasIntent) {
       const { guild_id } = channels.get(message.channel_id);
       const readable = hasIntent || !guild_id || [message.author, ...message.mentions].includes(bot.user);
-      const { id, type, channel_id, author, mentions, message_reference, flags = 0 } = message;
+      const { id, type, channel_id, author, mentions, mention_roles = [], message_reference, flags = 0 } = message;
       const { content = "", attachments = [], components = [] } = readable ? message : {};
       const timestamp = new Date().toISOString();
       return {
@@ -110,7 +114,7 @@ export function newWorld({ bots: count = 1, readsContent = true, team = false })
         attachments,
         components,
         timestamp,
-        mention_roles: [],
+        mention_roles,
         embeds: [],
       };
     },

@@ -73,6 +73,8 @@ test("past 20 messages a minute, one person is told once and then ignored", asyn
     {},
     { team: true, windowMs: 20, config: { sprint: { start_mode: "manual_daily" } } },
   );
+  // Until the catch-up has ended, messages of two channels may be heard out of order.
+  await discord.answerTo(discord.dm(discord.colleague, "cost"));
   for (let number = 1; number <= 25; number++) discord.dm(discord.owner, `backlog add Item ${number}`);
   await discord.answerTo(discord.dm(discord.colleague, "backlog add Another's item"));
   expect(project.query("SELECT id FROM backlog")).toHaveLength(21);

@@ -18,6 +18,7 @@ import { readMessage } from "./phrases.ts";
 import type { Words } from "./post.ts";
 import { questionsOf } from "./questions.ts";
 import { reviewCommand } from "./review.ts";
+import { stoppable } from "./stoppable.ts";
 
 export async function act(desk: Desk, entry: Entry): Promise<void> {
   try {
@@ -48,7 +49,7 @@ async function obey(desk: Desk, entry: Entry, order: Order): Promise<void> {
     case "unclear":
       return say(desk, entry, { text: order.why });
     case "offer_cancel":
-      return say(desk, entry, cancelOffer(team, order.id));
+      return say(desk, entry, await cancelOffer(team, order.id));
     case "ask": {
       const { command, taken, duplicate } = await routeAsk(desk, entry, order);
       if (command) return give(desk, entry, command, taken);
@@ -56,7 +57,7 @@ async function obey(desk: Desk, entry: Entry, order: Order): Promise<void> {
       return say(desk, entry, { text, topic: duplicate });
     }
     case "review":
-      return give(desk, entry, await reviewCommand(team, order.target));
+      return give(desk, entry, await stoppable(desk.signal, () => reviewCommand(team, order.target)));
     case "command":
       return give(desk, entry, forItems(team, order.command));
     case "free_text": {
@@ -64,17 +65,18 @@ async function obey(desk: Desk, entry: Entry, order: Order): Promise<void> {
       // Discord turns a message of over 2,000 characters into a file.
       const [file] = await download(desk, entry.files);
       const text = Buffer.from(file?.base64 ?? "", "base64").toString();
-      return obey(desk, { ...entry, files: [] }, readMessage(text, order.topic));
+      const read = readMessage(text, order.topic);
+      return obey(desk, { ...entry, order: read, files: [] }, read);
     }
   }
 }
 
-export function cancelOffer({ runtime }: Commander, id: string): Words {
+export async function cancelOffer({ runtime }: Commander, id: string): Promise<Words> {
   const item = findItem(runtime.store, id);
   const work = item ? undefined : requireWork(runtime.store, id);
   if (work && isFinal(work.status)) return { text: `\`${work.id}\` is already ${work.status}.` };
   return {
-    text: `Cancel **${label((item ?? work)?.title ?? "", 80)}** \`${id}\`? It cannot be resumed.`,
+    text: `Cancel **${label(await maskView((item ?? work)?.title ?? ""), 80)}** \`${id}\`? It cannot be resumed.`,
     buttons: [{ action: "cancel", label: "Yes, cancel it", work: id }],
   };
 }

@@ -10,6 +10,7 @@ import { issueTask } from "../github/issue-task.ts";
 import type { Desk } from "./desk.ts";
 import type { Entry } from "./memory.ts";
 import type { Ask } from "./order.ts";
+import { stoppable } from "./stoppable.ts";
 
 const ANSWERS: Partial<Record<Ask["intent"], string>> = {
   plan: "a plan or an answer",
@@ -19,7 +20,7 @@ const ANSWERS: Partial<Record<Ask["intent"], string>> = {
 };
 
 /** What a request becomes: a command, or the id of the unfinished thing that it repeats. */
-export async function routeAsk({ team, memory }: Desk, entry: Entry, ask: Ask) {
+export async function routeAsk({ team, memory, signal }: Desk, entry: Entry, ask: Ask) {
   const { store } = team.runtime;
   const { intent, scope, body, urgent, now } = ask;
   const identity = [entry.place.user, entry.place.channel, now ? "now" : intent, fingerprintOf(scope)];
@@ -31,18 +32,16 @@ export async function routeAsk({ team, memory }: Desk, entry: Entry, ask: Ask) {
   if (earlier) return { command: earlier };
 
   const answer = ANSWERS[intent];
-  const issue = await issueTask(text, { folder: team.daemon?.cwd ?? "", env: (await team.runtime.settings()).env });
+  const { env, config } = await team.runtime.settings();
+  const issue = await stoppable(signal, () => issueTask(text, { folder: team.daemon?.cwd ?? "", env }));
   const sprint = openSprint(store);
   let command: Command = { type: "backlog_add", text, urgent };
-  if (answer) command = { type: "do", task: `${text}\n\nOnly ${answer} is asked for. Change no code.` };
+  if (answer)
+    command = { type: "do", ...issue, task: `${issue?.task ?? text}\n\nOnly ${answer} is asked for. Change no code.` };
   else if (now || issue) command = { type: "do", task: text, options: now, ...issue };
-  else if (sprint?.origin === "manual" && !sprint.halted && !(urgent && (await isDualPath(team))))
+  else if (sprint?.origin === "manual" && !sprint.halted && !(urgent && config.sprint.ingress_mode === "dual_path"))
     command = { type: "sprint_require", text };
   return { command, taken };
-}
-
-async function isDualPath({ runtime }: Desk["team"]): Promise<boolean> {
-  return (await runtime.settings()).config.sprint.ingress_mode === "dual_path";
 }
 
 /** Repeating what is blocked reopens it. Repeating what has ended asks for it anew. */

@@ -1,9 +1,12 @@
+import type { APIAttachment } from "discord.js";
 import { MAX_ATTACHMENT_BYTES } from "../../config/attachments.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Desk } from "./desk.ts";
 import type { Entry } from "./memory.ts";
 
 const TIMEOUT_MS = 60_000;
+
+export const fileOf = ({ filename, url, size }: APIAttachment) => ({ name: filename, url, size });
 
 /** Fetches files from Discord's own links. Discord states each size, so nothing is fetched if one is too large. */
 export async function download({ signal, redact }: Desk, files: Entry["files"]) {

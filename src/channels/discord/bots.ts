@@ -1,12 +1,10 @@
 import { EventEmitter, once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, Events, GatewayCloseCodes, type REST } from "discord.js";
 import type { BotConfig, DiscordConfig } from "../../config/discord-config.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { type Application, badToken, fetchApplication, restFor } from "./api.ts";
 import { closeClient, newClient } from "./gateway.ts";
-
-const LONGEST_DELAY_MS = 60_000;
+import { keepTrying } from "./keep-trying.ts";
 
 export interface Bot extends Omit<BotConfig, "token"> {
   application: Application;
@@ -48,8 +46,8 @@ export function connectBots({ apiUrl, bots: configs }: DiscordConfig, listener: 
 
   async function logIn({ token, ...config }: BotConfig): Promise<void> {
     const { variable } = config;
-    const rest = restFor(apiUrl, { token, variable });
-    const application = await fetchApplication(rest, variable, signal);
+    const rest = restFor(apiUrl, { token, variable }, signal);
+    const application = await fetchApplication(rest, variable);
     signal.throwIfAborted();
     const client = newClient(apiUrl, application, signal);
     const bot: Bot = { ...config, application, rest, client, online: false };
@@ -79,20 +77,16 @@ export function connectBots({ apiUrl, bots: configs }: DiscordConfig, listener: 
     });
   }
 
-  async function connect(config: BotConfig): Promise<void> {
-    for (let attempt = 0; alive.has(config.variable) && !signal.aborted; attempt++) {
-      try {
-        return await logIn(config);
-      } catch (error) {
-        if (error instanceof UsageError) return giveUp(config.variable, error);
-        if (attempt === 0 && alive.has(config.variable) && !signal.aborted)
-          warn(`${messageOf(error)}. Work goes on, and ${config.variable} keeps trying.`);
-        await sleep(Math.min(1_000 * 2 ** attempt, LONGEST_DELAY_MS), undefined, { signal }).catch(() => {});
-      }
-    }
+  for (const config of configs) {
+    const { variable } = config;
+    const connect = () =>
+      logIn(config).catch((error) => {
+        if (error instanceof UsageError) giveUp(variable, error);
+        if (alive.has(variable)) throw error;
+      });
+    const onFailure = (error: unknown) => warn(`${messageOf(error)}. Work goes on, and ${variable} keeps trying.`);
+    void keepTrying(connect, { signal, onFailure });
   }
-
-  for (const config of configs) void connect(config);
   return {
     online: () => [...alive.values()].filter((bot): bot is Bot => bot?.online === true),
     usable: () => alive.size > 0,

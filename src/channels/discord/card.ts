@@ -42,6 +42,13 @@ export function heading(work: Pick<WorkView, "id" | "title" | "status">): string
   return `${MARKS[work.status]} **${label(work.title, 80)}** \`${work.id}\``;
 }
 
+/** A goal's own calls are a small part of what it costs. */
+export function spendText({ spend, goal }: WorkView): string {
+  const sprints = goal?.sprints ?? [];
+  const total = formatSpend({ ...spend, usd: sprints.reduce((usd, sprint) => usd + sprint.cost_usd, spend.usd) });
+  return sprints.some(({ state }) => state !== "closed") ? `${total}, without the open sprint` : total;
+}
+
 export function doing({ step, role }: Pick<JobView, "step" | "role">): string {
   const what = DOING[step] ?? step.replaceAll("_", " ");
   return role ? `${roleLabel(role)}: ${what}` : what;
@@ -71,16 +78,18 @@ export async function cardOf(team: Commander, id: string, note?: string): Promis
   const running = work.status === "running";
   const several = work.todos.length > 1;
   const jobs = work.timeline.filter((job) => job.status === "running" && !(several && job.todo));
+  const sprint = work.goal?.sprints.find(({ state }) => state !== "closed");
   const started = Date.parse(work.created_at);
   const applies = work.spend.unpriced === 0 && (cap.explicit || work.spend.subscription === 0) && !work.goal;
   const facts = [
-    work.kind !== "action" && `${formatSpend(work.spend)}${applies ? ` of ${formatUsd(cap.usd)}` : ""}`,
+    work.kind !== "action" && `${spendText(work)}${applies ? ` of ${formatUsd(cap.usd)}` : ""}`,
     running ? `started ${when(started)}` : duration(Date.parse(work.updated_at) - started),
   ];
   return {
     text: lines(
       heading(work),
       running ? jobs.slice(0, 3).map(doing).join(", ") : label(work.reason.split("\n", 1).join(), 200),
+      sprint && `Sprint \`${sprint.id}\`: ${label(sprint.milestone, 80)}`,
       ...(several ? todoLines(work) : []),
       facts.filter(Boolean).join(" · "),
       running && note && `-# ${label(note, 200)}`,

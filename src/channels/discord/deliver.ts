@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type APIMessage, MessageFlags, RESTJSONErrorCodes, Routes, SnowflakeUtil } from "discord.js";
+import { type APIMessage, MessageFlags, RESTJSONErrorCodes, type RequestData, Routes, SnowflakeUtil } from "discord.js";
 import { messageOf } from "../../errors.ts";
 import { ifRefused, openDm } from "./api.ts";
 import type { Bot, Bots } from "./bots.ts";
@@ -17,7 +17,6 @@ const CLOCK_SLACK_MS = 5 * 60_000;
 export interface Courier {
   bots: Bots;
   memory: Memory;
-  signal: AbortSignal;
   warn(text: string): void;
 }
 
@@ -57,12 +56,23 @@ export async function deliver(courier: Courier, delivery: Delivery, words: Words
   if (words.thread && !under) await openThread(courier, name, words.thread);
 }
 
-export async function removeButtons({ bots, memory, signal }: Courier, name: string): Promise<void> {
+export async function removeButtons({ bots, memory }: Courier, name: string): Promise<void> {
   const sent = memory.sent.get(memory.sent.get(name)?.last ?? name);
-  if (!sent) return;
-  const { rest } = await bots.speaker(sent.bot);
   // A button that stays behind says that it is out of date when it is pressed.
-  await rest.patch(Routes.channelMessage(sent.channel, sent.id), { body: { components: [] }, signal }).catch(ifRefused);
+  if (sent) await edit(bots, sent, { body: { components: [] } });
+}
+
+/** Undefined if Discord refuses. A new message wakes an archived thread, but an edit has to do that itself. */
+async function edit(bots: Bots, { bot, channel, id }: Sent, request: RequestData): Promise<unknown> {
+  const { rest } = await bots.speaker(bot);
+  const patch = () => rest.patch(Routes.channelMessage(channel, id), request);
+  return patch()
+    .catch(async (error) => {
+      if (error.code !== RESTJSONErrorCodes.InvalidActionOnArchivedThread) throw error;
+      await rest.patch(Routes.channel(channel), { body: { archived: false } });
+      return patch();
+    })
+    .catch(ifRefused);
 }
 
 async function put(
@@ -72,9 +82,15 @@ async function put(
   attached: NonNullable<Words["file"]>[],
   last: string,
 ): Promise<void> {
-  const { bots, memory, signal } = courier;
+  const { bots, memory } = courier;
   const digest = hash(words.text, words.buttons ?? []);
-  const body = { content: words.text, components: buttonRows(words.buttons ?? []), allowed_mentions: { parse: [] } };
+  const body = {
+    content: words.text,
+    components: buttonRows(words.buttons ?? []),
+    allowed_mentions: { parse: [] },
+    // An edit drops each file that this does not list, even one that it uploads.
+    attachments: attached.map(({ name }, id) => ({ id, filename: name })),
+  };
   const files = attached.map(({ name, text }) => ({ name, data: Buffer.from(text.slice(0, MAX_FILE_LENGTH)) }));
   const record = (sent: Omit<Sent, "digest">) => {
     memory.topics.set(sent.id, words.topic ?? "");
@@ -83,11 +99,7 @@ async function put(
 
   const sent = memory.sent.get(post.name);
   if (sent?.digest === digest) return;
-  if (sent) {
-    const { rest } = await bots.speaker(sent.bot);
-    const route = Routes.channelMessage(sent.channel, sent.id);
-    if (await rest.patch(route, { body, files, signal }).catch(ifRefused)) return record(sent);
-  }
+  if (sent && (await edit(bots, sent, { body, files }))) return record(sent);
   if (post.editOnly) return;
 
   let refusal: unknown;
@@ -106,7 +118,7 @@ async function put(
     try {
       const { id } =
         (since && (await findUnrecorded(courier, target, message.content, since))) ||
-        ((await bot.rest.post(Routes.channelMessages(channel), { body: message, files, signal })) as APIMessage);
+        ((await bot.rest.post(Routes.channelMessages(channel), { body: message, files })) as APIMessage);
       if (refusal && !guild && post.place.guild) courier.warn(`${messageOf(refusal)} It went to a DM instead.`);
       return record({ bot: bot.variable, channel, guild, id });
     } catch (error) {
@@ -120,11 +132,7 @@ async function put(
 }
 
 /** Where the post should go, and then where it may go if that is refused. */
-async function* targetsOf(
-  { bots, memory, signal }: Courier,
-  { place, under }: Post,
-  role?: string,
-): AsyncGenerator<Target> {
+async function* targetsOf({ bots, memory }: Courier, { place, under }: Post, role?: string): AsyncGenerator<Target> {
   const card = under === undefined ? undefined : memory.sent.get(under);
   const { channel, guild = false } = card ?? place;
   const bot = await bots.speaker((card ?? place).bot);
@@ -135,16 +143,17 @@ async function* targetsOf(
   const replyTo = card?.id ?? place.replyTo;
   if (channel && replyTo) yield { bot, channel, guild, replyTo };
   if (channel) yield { bot, channel, guild };
-  const dm = place.user && (await openDm(bot.rest, place.user, signal).catch(ifRefused));
+  const user = place.user ?? (place.channel ? undefined : bot.application.owners[0]);
+  const dm = user && (await openDm(bot.rest, user).catch(ifRefused));
   if (dm && dm.id !== channel) yield { bot, channel: dm.id, guild: false };
 }
 
 /** Discord remembers a nonce for only a few minutes, so after a longer outage the channel itself is the record. */
-async function findUnrecorded({ memory, signal }: Courier, target: Target, content: string, since: number) {
+async function findUnrecorded({ memory }: Courier, target: Target, content: string, since: number) {
   const { bot, channel, replyTo } = target;
   const after = SnowflakeUtil.generate({ timestamp: since - CLOCK_SLACK_MS }).toString();
   const query = new URLSearchParams({ after, limit: "100" });
-  const recent = await bot.rest.get(Routes.channelMessages(channel), { query, signal }).catch(ifRefused);
+  const recent = await bot.rest.get(Routes.channelMessages(channel), { query }).catch(ifRefused);
   // Below its first line, a progress message may have changed since.
   const opening = (text: string) => text.trim().split("\n", 1)[0];
   return (recent as APIMessage[] | undefined)?.find(
@@ -157,11 +166,11 @@ async function findUnrecorded({ memory, signal }: Courier, target: Target, conte
 }
 
 /** There is none in a DM, inside another thread, or without the permission. What would go there replies to the message. */
-async function openThread({ bots, memory, signal, warn }: Courier, name: string, title: string): Promise<void> {
+async function openThread({ bots, memory, warn }: Courier, name: string, title: string): Promise<void> {
   const sent = memory.sent.get(name);
   if (!sent?.guild || sent.thread !== undefined) return;
   const { rest, application } = await bots.speaker(sent.bot);
-  const thread = await rest.post(Routes.threads(sent.channel, sent.id), { body: { name: title }, signal }).then(
+  const thread = await rest.post(Routes.threads(sent.channel, sent.id), { body: { name: title } }).then(
     () => true,
     (error) => {
       ifRefused(error);

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { bullets, clip, fenced, paragraphs, section } from "../../context/markdown.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Store } from "../../store/database.ts";
@@ -9,6 +8,7 @@ import type { Desk } from "./desk.ts";
 import type { Entry } from "./memory.ts";
 import { ask, look, type Order, run, unclear } from "./order.ts";
 import { questionsOf } from "./questions.ts";
+import { stoppable } from "./stoppable.ts";
 
 const OFFERED = 6;
 /** Enough to tell what kind of message it is. The work gets all of it. */
@@ -21,11 +21,7 @@ export async function readFreeText(desk: Desk, entry: Entry, text: string): Prom
   try {
     const { work, offered } = entry.parse ?? (await startParse(desk, entry, text));
     scheduler.adopt(work);
-    const waiting = new AbortController();
-    if (!desk.signal.aborted) {
-      const stopped = once(desk.signal, "abort", { signal: waiting.signal });
-      await Promise.race([scheduler.settled(work), stopped]).finally(() => waiting.abort());
-    }
+    await stoppable(desk.signal, () => scheduler.settled(work));
     const parse = loadWork(store, work);
     if (parse.kind !== "parse" || !parse.reading) throw new Error(findWork(store, work)?.reason);
     const id = parse.reading.id.toLowerCase();

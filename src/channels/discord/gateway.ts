@@ -8,7 +8,7 @@ const GOODBYE_MS = 2_000;
 export function newClient(apiUrl: string, application: Application, signal: AbortSignal): Client {
   const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
   const onlySelf = { maxSize: 0, keepOverLimit: ({ id }: { id: string }) => id === application.botId };
-  const client = new Client({
+  const client: Client = new Client({
     intents: [Guilds, GuildMessages, DirectMessages, ...(application.readsContent ? [MessageContent] : [])],
     rest: { api: apiUrl, retries: 0 },
     makeCache: Options.cacheWithLimits({
@@ -16,12 +16,13 @@ export function newClient(apiUrl: string, application: Application, signal: Abor
       ...{ GuildEmojiManager: 0, GuildStickerManager: 0, UserManager: onlySelf, GuildMemberManager: onlySelf },
     }),
     ws: {
-      // A shard that is destroyed between two attempts to reconnect goes on trying for ever, and keeps the process
-      // alive. Each attempt begins by asking for its session, so that is where it is stopped.
+      // A shard that is destroyed between two attempts to reconnect goes on trying for ever: it keeps the process
+      // alive, or connects beside the client that replaced it. Each attempt begins by asking for its session, so that
+      // is where it is stopped. A destroyed client has no token.
       buildStrategy(manager) {
         const { retrieveSessionInfo } = manager.options;
         manager.options.retrieveSessionInfo = (shard) =>
-          signal.aborted ? new Promise(() => {}) : retrieveSessionInfo(shard);
+          signal.aborted || client.token === null ? new Promise(() => {}) : retrieveSessionInfo(shard);
         return new SimpleShardingStrategy(manager);
       },
     },

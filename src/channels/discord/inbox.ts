@@ -3,6 +3,7 @@ import type { Commander } from "../../coordinator/coordinator.ts";
 import { act } from "./act.ts";
 import { type Desk, receiptOf, say } from "./desk.ts";
 import type { Entry } from "./memory.ts";
+import type { Order } from "./order.ts";
 
 /** From one person, counted by when each was sent, so that catching up after downtime is not held against them. */
 export const MAX_PER_MINUTE = 20;
@@ -17,17 +18,21 @@ export interface Inbox {
   idle(): Promise<unknown>;
 }
 
+/** A `cancel` must not wait for the parser's model or for GitHub, nor a status question for anything. */
+function laneOf(order: Order) {
+  if (order.type === "look" || order.type === "free_text") return order.type;
+  return order.type === "review" || (order.type === "ask" && order.now) ? "alone" : "in_order";
+}
+
 export function openInbox(team: Commander, desk: Desk): Inbox {
   const { store, onFault } = team.runtime;
   const { memory, signal } = desk;
   const recent = new Map<string | undefined, number[]>();
-  // A `cancel` must not wait for the parser's model, nor a status question for anything.
-  const lanes = { look: Promise.resolve(), free_text: Promise.resolve(), other: Promise.resolve() };
+  const lanes: Partial<Record<ReturnType<typeof laneOf>, Promise<void>>> = {};
 
   function queue(entry: Entry, acknowledged?: Promise<void>): void {
-    const { type } = entry.order;
-    const lane = type === "look" || type === "free_text" ? type : "other";
-    lanes[lane] = lanes[lane]
+    const lane = laneOf(entry.order);
+    lanes[lane] = Promise.resolve(lanes[lane])
       .then(() => acknowledged)
       .then(() => (signal.aborted ? undefined : act(desk, entry)))
       .catch(onFault);

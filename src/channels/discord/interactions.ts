@@ -6,6 +6,7 @@ import {
   InteractionResponseType,
   InteractionType,
   MessageFlags,
+  PermissionsBitField,
   type RESTPostAPIInteractionCallbackWithResponseResult,
   Routes,
   TextInputStyle,
@@ -44,14 +45,25 @@ export async function hearInteraction(door: Door, bot: Bot, interaction: APIInte
     return void (await tell({ text: "You may not command this team here." }, MessageFlags.Ephemeral));
   const { order } = read;
   if (!order) return void (await respond(form(read.customId ?? "")));
-  if (order.type === "offer_cancel") return void (await tell(cancelOffer(door.team, order.id), MessageFlags.Ephemeral));
+  if (order.type === "offer_cancel")
+    return void (await tell(await cancelOffer(door.team, order.id), MessageFlags.Ephemeral));
 
   const place = { bot: bot.variable, channel, guild: Boolean(guild), user };
   const entry: Entry = { id, place, order, files: read.files ?? [], pressed: read.pressed };
+  // A slash command can be typed in a channel that is closed to the bot, where its receipt could never be edited.
+  if (guild && !new PermissionsBitField(BigInt(interaction.app_permissions)).has("ViewChannel")) {
+    return door.inbox.accept({ ...entry, place: { bot: bot.variable, user } }, async () => {
+      await tell({ text: "I cannot see this channel, so I will answer by DM." }, MessageFlags.Ephemeral).catch(
+        () => {},
+      );
+    });
+  }
   door.inbox.accept(entry, async () => {
     // If the deadline was missed, the answer comes as a message of its own.
     const sent = (await tell({ text: RECEIPT }, MessageFlags.SuppressEmbeds).catch(() => {}))?.resource?.message;
-    if (sent) door.memory.sent.set(receiptOf(entry), { ...place, id: sent.id, digest: "" });
+    if (!sent) return;
+    door.memory.topics.set(sent.id, "");
+    door.memory.sent.set(receiptOf(entry), { ...place, id: sent.id, digest: "" });
   });
 }
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { GatewayDispatchEvents } from "discord.js";
 import { messageOf } from "../../errors.ts";
 import { inTurn } from "../../repo/in-turn.ts";
@@ -6,9 +5,9 @@ import type { Bot } from "./bots.ts";
 import { catchUp } from "./catch-up.ts";
 import type { Door } from "./door.ts";
 import { hearInteraction } from "./interactions.ts";
+import { keepTrying } from "./keep-trying.ts";
 import { hearMessage, type Message } from "./messages.ts";
 
-const RETRY_MS = 5_000;
 /** How stale the stored mark may get, and so about how far back a crash makes the next start read. */
 const MARK_MS = 60_000;
 
@@ -27,21 +26,17 @@ export function listenTo(door: Door, bot: Bot, warn: (text: string) => void) {
     memory.marks.set(bot.variable, { first: memory.marks.get(bot.variable)?.first ?? marked, seen: marked });
   }
 
-  async function recover(): Promise<void> {
+  function recover(): Promise<void> {
     owed++;
-    for (let attempt = 0; !signal.aborted; attempt++) {
-      try {
-        await inTurn(key, () => catchUp(door, bot, warn));
-        signal.throwIfAborted();
-        owed--;
-        marked = clock.now();
-        return mark();
-      } catch (error) {
-        if (attempt === 0 && !signal.aborted)
-          warn(`Cannot read the messages that were missed yet: ${messageOf(error)}`);
-        await sleep(Math.min(RETRY_MS * 2 ** attempt, 10 * MARK_MS), undefined, { signal }).catch(() => {});
-      }
+    async function read(): Promise<void> {
+      await inTurn(key, () => catchUp(door, bot, warn));
+      signal.throwIfAborted();
+      owed--;
+      marked = clock.now();
+      mark();
     }
+    const onFailure = (error: unknown) => warn(`Cannot read the messages that were missed yet: ${messageOf(error)}`);
+    return keepTrying(read, { signal, onFailure });
   }
 
   bot.client.ws.on(GatewayDispatchEvents.MessageCreate, (message: Message) => {

@@ -2,7 +2,7 @@ import { dayOf } from "../../coordinator/clock.ts";
 import type { Commander } from "../../coordinator/coordinator.ts";
 import { capFor, formatUsd } from "../../cost/caps.ts";
 import { formatSpend } from "../../cost/spend.ts";
-import { countItems, listItems, OPEN } from "../../store/backlog.ts";
+import { countItems, findItem, listItems, OPEN } from "../../store/backlog.ts";
 import { runningJobs } from "../../store/jobs.ts";
 import { chargedToDay, spendOf } from "../../store/ledger.ts";
 import { pausedRoles } from "../../store/memos.ts";
@@ -48,7 +48,9 @@ export async function answerLook(team: Commander, { at, id }: Look): Promise<Wor
       return newest ? card(newest.id) : { text: `There has been no ${at} yet. Begin one with \`start ${at}\`.` };
     }
     case "report": {
-      const [row] = id ? [requireWork(store, id)] : listWork(store, { limit: 1 });
+      const item = findItem(store, id ?? "");
+      if (item && item.status !== "done") return card(item.id);
+      const [row] = id ? [requireWork(store, item?.work ?? id)] : listWork(store, { limit: 1 });
       return row ? outcome(await maskView(viewWork(store, row, team.scheduler.active()))) : { text: "No work yet." };
     }
     case "list":

@@ -39,7 +39,7 @@ export function advice(text: string): string {
   return prose(
     text.replace(/`tightship ([^`\n]+)`|\btightship ([a-z][^`\n]*?)(?=\.?$)/gm, (_all, quoted, last) => {
       const command: string = quoted ?? last;
-      const phrase = command.replace(/--milestone |"/g, "");
+      const phrase = command.replace(/--(?:milestone|pr) |"/g, "");
       return `\`${readMessage(phrase).type === "free_text" ? `tightship ${command}` : phrase}\``;
     }),
   );

@@ -2,7 +2,7 @@ import type { Store } from "../../store/database.ts";
 import { deleteMemo, listMemos, readMemo, writeMemo } from "../../store/memos.ts";
 import type { Order } from "./order.ts";
 
-/** Where a message goes. With no channel, or one that refuses it, it goes to the user's DMs. */
+/** Where a message goes. With no channel, or one that refuses it, it goes to the user's DMs. With neither, to the owner's. */
 export interface Place {
   /** The bot's token variable. Without it, the first bot speaks. */
   bot?: string;

@@ -3,6 +3,7 @@ import { findItem } from "../../store/backlog.ts";
 import type { Store } from "../../store/database.ts";
 import { findWork, loadWork } from "../../store/work.ts";
 import { isFinal } from "../../workflow/work.ts";
+import { fileOf } from "./attachments.ts";
 import type { Bot } from "./bots.ts";
 import type { Door } from "./door.ts";
 import { type Order, type Topic, unclear } from "./order.ts";
@@ -17,30 +18,36 @@ const UNREADABLE =
 /** Takes a message in if it is meant for the team and its author may command it. Every bot that sees it calls this. */
 export async function hearMessage(door: Door, bot: Bot, message: Message): Promise<void> {
   const { team, memory } = door;
-  const { id, author, channel_id: channel, guild_id: guild, mentions, attachments } = message;
+  const { id, author, channel_id: channel, guild_id: guild, mentions, mention_roles: roles, attachments } = message;
   const spoken = message.type === MessageType.Default || message.type === MessageType.Reply;
   if (author.bot || message.webhook_id || !spoken || memory.heard.get(id)) return;
 
   const repliedTo = message.message_reference?.message_id;
   const quoted = repliedTo === undefined ? undefined : memory.topics.get(repliedTo);
   const topic = topicOf(team.runtime.store, quoted || memory.topics.get(channel));
-  const direct = !guild || mentions.some((user) => user.id === bot.application.botId);
+  const named = !guild || mentions.some((user) => user.id === bot.application.botId);
+  // Typing a bot's name offers its role too, which looks the same.
+  const roleOf = ({ client, application }: Bot) =>
+    client.guilds.cache.get(guild ?? "")?.roles.botRoleFor(application.botId)?.id;
   const blank = message.content === "" && attachments.length === 0;
-  if (!direct) {
+  if (!named && !roles.includes(roleOf(bot) ?? "")) {
     // People also talk to each other in a thread, and go on doing so when its work has ended.
-    const toOthers = mentions.length > 0 || (repliedTo !== undefined && quoted === undefined);
+    const toOthers = mentions.length + roles.length > 0 || (repliedTo !== undefined && quoted === undefined);
     if (!topic?.open || toOthers) return;
     if (blank && door.bots.online().some(({ application }) => application.readsContent)) return;
   }
   if (!(await door.admits(bot, { user: author.id, guild, roles: message.member?.roles }))) return;
 
-  const ours = mentions.filter((user) => user.bot).map((user) => user.id);
+  const ours = [
+    ...mentions.filter((user) => user.bot).map((user) => user.id),
+    ...[bot, ...door.bots.online()].map(roleOf),
+  ];
   const text = door
     .redact(message.content)
-    .replace(/<@!?(\d+)>,?/g, (all, user) => (ours.includes(user) ? "" : all))
+    .replace(/<@[!&]?(\d+)>,?/g, (all, id) => (ours.includes(id) ? "" : all))
     .trim();
-  const files = attachments.map(({ filename, url, size }) => ({ name: filename, url, size }));
-  let order: Order = direct || !blank ? readMessage(text, topic) : unclear(UNREADABLE);
+  const files = attachments.map(fileOf);
+  let order: Order = named || !blank ? readMessage(text, topic) : unclear(UNREADABLE);
   if (text === "" && files.length > 0) {
     const isText = files.length === 1 && files[0]?.name === "message.txt";
     order = isText ? { type: "free_text", text, topic } : unclear("Send that again, with what you want done with it.");

@@ -21,6 +21,7 @@ const PHRASES = [
   ["stop sprint", command({ type: "sprint_stop" })],
   ["restart sprint", command({ type: "resume", kind: "sprint" })],
   ["resume r-abc234 cap $7.5", command({ type: "resume", id: "r-abc234", options: { cap: 7.5 } })],
+  ["review #12", { type: "review", target: "#12" }],
   ["drop b-abc234", command({ type: "backlog_set", id: "b-abc234", action: "drop" })],
 ];
 
@@ -117,6 +118,11 @@ test("an envelope that could mean two things, or nothing, says why", () => {
   expect(readMessage("intent: plan").why).toMatch(/scope/);
   expect(readMessage("intent: cancel").why).toMatch(/request_id/);
   expect(readMessage("cancel").why).toMatch(/Say which/);
+});
+
+test("a range or an id may be typed as code", () => {
+  expect(readMessage("review `main..fix`.")).toEqual({ type: "review", target: "main..fix" });
+  expect(readMessage("reply `r-abc234` Blue")).toEqual(command({ type: "resume", id: "r-abc234", answer: "Blue" }));
 });
 
 test("a reply means what the work is waiting for", () => {

@@ -54,8 +54,12 @@ const OPENING: [pattern: RegExp, read: (rest: string, id: string) => Order | und
   [/^(?:start\s+(?:a\s+)?goal|goal\s+start)\b/i, readGoal],
   [/^backlog\s+add\b/i, (text) => ask(text)],
   [/^(?:do|request)\s*[:：]/i, (text) => ask(text, { now: {} })],
-  [/^reply\s+([a-z]-\w{6})\b/i, (answer, id) => run({ type: "resume", id, answer })],
-  [/^review(?=\s*$|\s+(?:#?\d+|<?https?:\S+|\S+\.\.\S+)$)/i, (target) => ({ type: "review", target })],
+  [/^reply\s+`?([a-z]-\w{6})\b`?/i, (answer, id) => run({ type: "resume", id, answer })],
+  [
+    /^review(?=[\s.!?]*$|\s+`?(?:#?\d+|<?https?:\S+|\S+\.\.\S+)[`\s.!?]*$)/i,
+    // git allows no name to end in a dot, so a last dot is the sentence's.
+    (target) => ({ type: "review", target: target.replace(/^`|[`\s.!?]+$/g, "") }),
+  ],
 ];
 
 /** What a message asks for, as far as code can tell. */

@@ -43,8 +43,8 @@ export async function handOffs(store: Store, { work, todo }: { work: string; tod
       `\`${work}\` ${todo ? `**Todo ${todo}**` : todo === null ? "**Planning**" : `**${label(title, 60)}**`}`,
       done.length > SHOWN && `-# ${done.length - SHOWN} earlier`,
       ...jobs.map(
-        ({ role, outcome, summary }) =>
-          `**${roleLabel(role ?? "")}**${outcome === "advance" ? "" : ` (${outcome})`}: ${label(summary, 140)}`,
+        ({ name, role, outcome, summary }) =>
+          `**${roleLabel(role === "lens" ? name.replaceAll("_", " ") : (role ?? ""))}**${outcome === "advance" ? "" : ` (${outcome})`}: ${label(summary, 140)}`,
       ),
     ),
   };

@@ -42,7 +42,9 @@ test("free text is read by one small call, enters the backlog, and is followed i
   });
   const card = await discord.answerTo(discord.dm(discord.owner, `인사말을 고쳐줘 ${discord.bots[0].token}`));
   const report = await discord.shows(DONE, { id: card.channel_id });
-  expect(card.edits.join()).toMatch(/`b-\w+`\nIt is in the backlog, and a sprint starts in a few seconds/);
+  expect(card.versions.map(({ content }) => content).join()).toMatch(
+    /`b-\w+`\nIt is in the backlog, and a sprint starts in a few seconds/,
+  );
   expect(report.message_reference.message_id).toBe(card.id);
 
   const [call] = project.server.calls;
@@ -101,7 +103,9 @@ test("a repeated request is a duplicate while it is open, and reopens it when it
   const answer = async (text, send = discord.dm) => (await discord.answerTo(send(discord.owner, text))).content;
   expect(await answer("intent: implement\nscope: Add a flag")).toMatch(/until you say `start sprint`/);
   expect(await answer("INTENT: implement\nscope: add a  flag.\nPlease")).toMatch(/asked for that already/);
-  expect(project.query("SELECT id FROM backlog")).toHaveLength(1);
+  const items = project.query("SELECT id FROM backlog");
+  expect(items).toHaveLength(1);
+  expect(await answer(`report ${items[0].id}`)).toMatch(/It is in the backlog/);
 
   await answer("intent: plan\nscope: Add a flag");
   await discord.shows(/Planner asks/);

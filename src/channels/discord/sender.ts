@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { RateLimitError } from "discord.js";
 import type { Commander } from "../../coordinator/coordinator.ts";
 import { openOutbox, SendError } from "../../coordinator/outbox.ts";
@@ -17,11 +16,10 @@ const LONGEST_DELAY_MS = 60_000;
 const ROWS_KEPT = 10_000;
 
 /** Drains the lanes into Discord. `queued` names the messages that wait in the progress lane. */
-export function openSender(team: Commander, courier: Courier) {
+export function openSender(team: Commander, courier: Courier, signal: AbortSignal) {
   const { runtime } = team;
   const { store } = runtime;
   const queued = new Set<string>();
-  const closed = once(courier.signal, "abort");
 
   async function wordsOf(subject: Exclude<Subject, { type: "no_buttons" }>): Promise<Words> {
     switch (subject.type) {
@@ -53,10 +51,9 @@ export function openSender(team: Commander, courier: Courier) {
     trimOutbox(store, `discord-${lane}`, { keep: ROWS_KEPT, minor: "tick/" });
     return openOutbox<Post>(runtime, `discord-${lane}`, async ({ payload, key, attempts, created_at }) => {
       try {
-        await Promise.race([attempt(payload, key, attempts > 0 ? created_at : undefined), closed]);
-        courier.signal.throwIfAborted();
+        await attempt(payload, key, attempts > 0 ? created_at : undefined);
       } catch (cause) {
-        if (courier.signal.aborted) throw new SendError("The daemon is stopping.", 1_000, { cause });
+        if (signal.aborted) throw new SendError("The daemon is stopping.", 1_000, { cause });
         const backoff = Math.min(250 * 2 ** attempts, LONGEST_DELAY_MS);
         throw new SendError(`${messageOf(cause)}.`, cause instanceof RateLimitError ? cause.retryAfter : backoff, {
           cause,

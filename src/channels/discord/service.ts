@@ -13,6 +13,7 @@ import { startAnnouncing } from "./announce.ts";
 import { type Bot, connectBots } from "./bots.ts";
 import type { Door } from "./door.ts";
 import { openInbox } from "./inbox.ts";
+import { keepTrying } from "./keep-trying.ts";
 import { listenTo } from "./listen.ts";
 import { advice, label } from "./markup.ts";
 import { memoryOf, type Place } from "./memory.ts";
@@ -52,13 +53,10 @@ export async function serveDiscord(team: Commander, daemon: Daemon): Promise<Clo
     listen: (bot) => listeners.set(bot, listenTo(door, bot, warn)),
     ready(bot) {
       void listeners.get(bot)?.recover();
-      if (!greeted)
-        greet().catch(
-          (error) => sending.signal.aborted || warn(`The slash commands were not registered: ${messageOf(error)}`),
-        );
+      if (!greeted) greet();
     },
   });
-  const sender = openSender(team, { bots, memory, signal: sending.signal, warn });
+  const sender = openSender(team, { bots, memory, warn }, sending.signal);
   const { send } = sender;
   const desk = { team, memory, send, redact, signal: hearing.signal };
   const door: Door = {
@@ -72,21 +70,22 @@ export async function serveDiscord(team: Commander, daemon: Daemon): Promise<Clo
     },
   };
 
-  /** The channel, or else the DMs of the bot's owner. */
+  /** With no channel, that is the DMs of the bot's owner. */
   function placeIn(channel: string | undefined): Place | undefined {
-    const user = bots.online()[0]?.application.owners[0];
-    if (channel) return bots.usable() ? { channel, guild: true } : undefined;
-    return user ? { user } : undefined;
+    if (!bots.usable()) return undefined;
+    return channel ? { channel, guild: true } : {};
   }
   function tell(key: string, text: string, place = placeIn(startup)): void {
     if (place) send("relay", key, { name: key, place, subject: { type: "words", words: { text } } });
   }
-  async function greet(): Promise<void> {
+  function greet(): void {
     greeted = true;
-    const bot = await bots.speaker(undefined);
     const text = `Tightship ${manifest.version} is at work on **${label(basename(daemon.cwd), 60)}**. Mention me or send me a DM. Say \`help\` to see how.`;
     if (startup) tell(`startup/${clock.now()}`, text);
-    await registerCommands(bot, sending.signal);
+    void keepTrying(async () => registerCommands(await bots.speaker(undefined)), {
+      signal: sending.signal,
+      onFailure: (error) => warn(`The slash commands are not registered yet: ${messageOf(error)}`),
+    });
   }
 
   startAnnouncing({ team, send, home: () => placeIn(report), reportChannel: report });

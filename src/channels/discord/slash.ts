@@ -2,9 +2,11 @@ import {
   type APIApplicationCommand,
   type APIChatInputApplicationCommandInteractionData,
   ApplicationCommandOptionType,
+  ApplicationIntegrationType,
   InteractionContextType,
   Routes,
 } from "discord.js";
+import { fileOf } from "./attachments.ts";
 import type { Bot } from "./bots.ts";
 import type { Entry } from "./memory.ts";
 import { ask, look, type Order, run } from "./order.ts";
@@ -111,23 +113,28 @@ function definitions() {
     const [name = "", sub] = path.split(" ");
     return { name, sub, description, options };
   });
-  const contexts = [InteractionContextType.Guild, InteractionContextType.BotDM];
+  const where = {
+    contexts: [InteractionContextType.Guild, InteractionContextType.BotDM],
+    // Installed to a person's account, they could be typed in servers that the bot is not in.
+    integration_types: [ApplicationIntegrationType.GuildInstall],
+  };
   return [...new Set(entries.map(({ name }) => name))].map((name) => {
     const own = entries.filter((entry) => entry.name === name);
     const subcommands = own.flatMap(({ sub, ...rest }) => (sub ? { ...rest, type: SUBCOMMAND, name: sub } : []));
     return subcommands.length > 0
-      ? { name, contexts, description: `Run a ${name}`, options: subcommands }
-      : { name, contexts, description: own[0]?.description, options: own[0]?.options };
+      ? { name, ...where, description: `Run a ${name}`, options: subcommands }
+      : { name, ...where, description: own[0]?.description, options: own[0]?.options };
   });
 }
 
 /** Discord takes the whole list at once, so the application's other commands are sent back with ours. */
-export async function registerCommands({ rest, application }: Bot, signal: AbortSignal): Promise<void> {
+export async function registerCommands({ rest, application }: Bot): Promise<void> {
   const route = Routes.applicationCommands(application.id);
   const ours = definitions();
-  const existing = (await rest.get(route, { signal })) as APIApplicationCommand[];
+  const query = new URLSearchParams({ with_localizations: "true" });
+  const existing = (await rest.get(route, { query })) as APIApplicationCommand[];
   const others = existing.filter(({ name, type }) => type !== 1 || !ours.some((command) => command.name === name));
-  await rest.put(route, { body: [...others, ...ours], signal });
+  await rest.put(route, { body: [...others, ...ours] });
 }
 
 /** Undefined for a command that is not ours. */
@@ -144,8 +151,5 @@ export function readSlash(
       : [],
   );
   const order = Object.hasOwn(COMMANDS, path) && COMMANDS[path]?.order(Object.fromEntries(values));
-  const attachments = Object.values(data.resolved?.attachments ?? {});
-  return order
-    ? { order, files: attachments.map(({ filename, url, size }) => ({ name: filename, url, size })) }
-    : undefined;
+  return order ? { order, files: Object.values(data.resolved?.attachments ?? {}).map(fileOf) } : undefined;
 }

@@ -1,13 +1,12 @@
 import { paragraphs } from "../../context/markdown.ts";
 import { formatUsd } from "../../cost/caps.ts";
-import { formatSpend } from "../../cost/spend.ts";
 import { reportOf } from "../../ui/report.ts";
 import { isReview } from "../../ui/review-words.ts";
 import { estimateText } from "../../ui/sprint-text.ts";
 import { plural } from "../../ui/text.ts";
 import type { WorkView } from "../../ui/work-view.ts";
 import { cancelButton } from "./buttons.ts";
-import { heading, todoLines } from "./card.ts";
+import { heading, spendText, todoLines } from "./card.ts";
 import { advice, codeBlock, label, lines, prose, roleLabel } from "./markup.ts";
 import type { Button, Subject, Words } from "./post.ts";
 import { reviewWords } from "./review.ts";
@@ -28,7 +27,7 @@ export function stopMessage(stop: Extract<Subject, { type: "stop" }>): Words {
   if (work.status === "completed" || work.status === "cancelled" || work.sprint?.closed) return outcome(work);
   const text = lines(heading(work), work.document && documentText(work), advice(work.reason));
   return waiting(
-    work.kind === "action" ? text : `${text}\n-# ${formatSpend(work.spend)} spent. The work so far is kept.`,
+    work.kind === "action" ? text : `${text}\n-# Spent: ${spendText(work)}. The work so far is kept.`,
     cap === undefined ? button("resume", "Resume") : button("cap", `Raise cap to ${formatUsd(cap)}`),
     ...(advisable ? [button("answer", "Give advice")] : []),
   );
@@ -72,13 +71,14 @@ export function outcome(work: WorkView): Words {
   const { sprint, branch, commit } = work;
   const review = isReview(work) ? reviewWords(work) : undefined;
   const report = (sprint || work.todos.length > 0) && { name: `${work.id}-report.md`, text: reportOf(work) };
+  const effort = work.goal ? plural(work.goal.sprints.length, "sprint") : plural(work.steps.length, "model step");
   const summary = lines(
     heading(work),
     advice(work.reason),
     review?.text,
     ...(work.todos.length > 1 ? todoLines(work) : []),
     branch && commit && `Branch \`${branch}\` at \`${commit.slice(0, 7)}\`${work.merged ? ", merged" : ""}`,
-    work.kind !== "action" && `${formatSpend(work.spend)} for ${plural(work.steps.length, "model step")}`,
+    work.kind !== "action" && `${spendText(work)} for ${effort}`,
   );
   return {
     text: paragraphs(summary, work.document !== null && documentText(work)),
