@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import { pruneClone, workWithWorktrees } from "../repo/prune.ts";
+import { pruneClone } from "../repo/prune.ts";
+import { workWithWorktrees } from "../repo/worktree-folders.ts";
 import { cleanUp } from "../steps/clean-up.ts";
 import { scratchOf } from "../steps/run-agent.ts";
 import { pruneJournals, workWithJournals } from "../store/journal.ts";

@@ -162,6 +162,23 @@ describe("the clone itself", () => {
     expect(new Set(await Promise.all(["R1", "R2", "R3", "R4"].map(run))).size).toBe(4);
   });
 
+  test("holds the commit's history and nothing else of the repository's, and then needs it no more", async () => {
+    const repository = makeRepo({ a: "1" }, join(tempDir(), 'a:"é"'));
+    git(repository, "checkout", "-b", "private");
+    const other = commitFiles(repository, { secret: "2" });
+    git(repository, "checkout", "main");
+    commitFiles(repository, { a: "3" });
+    git(repository, "gc");
+    const history = git(repository, "rev-list", "--objects", "--no-object-names", "main").split("\n").sort();
+    const { clone } = await cloneOf(repository);
+    rmSync(repository, { recursive: true });
+    expect(git(clone.dir, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)").split("\n")).toEqual(
+      history,
+    );
+    expect(history).not.toContain(other);
+    expect(git(clone.dir, "fsck", "--no-dangling")).toBe("");
+  });
+
   test("does not go back to the repository for the commit that it has just fetched", async () => {
     const { clone, repository, base } = await cloneOf({ a: "1\n" });
     rmSync(join(repository, ".git"), { recursive: true });

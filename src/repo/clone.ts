@@ -2,7 +2,7 @@ import type { Env } from "../config/env.ts";
 import { type CommitOptions, commitOnce } from "./commit.ts";
 import { type Delivery, deliver, type MergeOutcome, mergeIntoCheckout } from "./deliver.ts";
 import { type Merged, type MergeOptions, mergeTrees } from "./merge.ts";
-import { cloneDir, ensureStore, fetchInto, type ObjectStore, refOf, resolve, writeRef } from "./objects.ts";
+import { cloneDir, ensureStore, fetchInto, isObjectId, type ObjectStore, refOf, resolve, writeRef } from "./objects.ts";
 import { readTrees, type Trees } from "./trees.ts";
 
 /** The runtime's own copy of the repository.  */
@@ -36,7 +36,8 @@ export async function openClone(options: { repository: string; stateDir: string;
     pin,
     async fetch(commit, work) {
       await fetchInto(store, repository, commit);
-      await pin(work, `fetched-${commit}`, commit);
+      const name = `fetched-${commit}`;
+      await (isObjectId(commit) ? writeRef(store, refOf(work, name), commit) : pin(work, name, commit));
     },
     merge: (merge) => mergeTrees(store, merge),
     commit: (commit) => commitOnce(store, commit),

@@ -2,6 +2,7 @@ import { readConfig } from "./checkout.ts";
 import { git } from "./git.ts";
 import { inTurn } from "./in-turn.ts";
 import { inStore, needing, type ObjectStore, refOf, writeRef } from "./objects.ts";
+import { noteTree, treeOf } from "./trees.ts";
 
 export interface CommitOptions {
   work: string;
@@ -23,13 +24,15 @@ export function commitOnce(store: ObjectStore, options: CommitOptions): Promise<
   const ref = refOf(options.work, `commit-${options.job}`);
   return inTurn(`${store.dir} ${ref}`, () =>
     needing(store, [options.tree, options.parent], async () => {
-      const [earlier, author] = await Promise.all([
+      const [earlier, author, tree] = await Promise.all([
         git(["for-each-ref", "--format=%(objectname)", ref], inStore(store)),
         userIdentity(store),
+        treeOf(store, options.tree),
       ]);
       if (earlier) return earlier.trim();
       const commit = await commitTree(store, { ...options, author, message: withTrailers(options) });
       await writeRef(store, ref, commit);
+      noteTree(store, tree, commit);
       return commit;
     }),
   );

@@ -3,7 +3,7 @@ import type { Gate, GateResult, GateRun } from "../workflow/evidence.ts";
 import { stampOf, statOf } from "./disk.ts";
 import { runCommand } from "./gate-result.ts";
 import { layoutOf } from "./layout.ts";
-import { type SetupOptions, setUpTree } from "./setup.ts";
+import { ensureSetup, type SetupOptions } from "./setup.ts";
 
 export interface PassOptions extends SetupOptions {
   gates: readonly Gate[];
@@ -18,10 +18,11 @@ export interface Pass {
   touched: string[];
 }
 
-/** For a worktree that holds exactly `given`. A failed gate runs again unless `once`. */
-export async function passGates(options: PassOptions, given: string, once = false): Promise<Pass> {
+/** For a worktree that holds exactly its tree. A failed gate runs again unless `once`. */
+export async function passGates(options: PassOptions, once = false): Promise<Pass> {
   const { worktree } = options;
-  const { tree, failed } = await setUpTree(options, given);
+  const failed = await ensureSetup(options);
+  const tree = worktree.tree();
   const made = new Set<string>();
   const touched = new Set<string>();
   const ours = (await worktree.clone.changes(worktree.base, tree)).map(({ path }) => path);

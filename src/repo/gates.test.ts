@@ -121,10 +121,11 @@ describe("by-products", () => {
   });
 
   test("a planned file is never one", async () => {
-    const { develop, gate } = await gatedWorktree({}, { gates: [writes] });
-    await gate();
+    const { develop, gate, open } = await gatedWorktree({}, { gates: [writes] });
+    const { byProducts } = await gate();
+    const worktree = await open({ byProducts, planned: ["./out/report.txt"] });
     await develop({}, writes);
-    expect(await gate({ planned: ["./out/report.txt"] })).toMatchObject({ paths: ["out/report.txt"] });
+    expect(await gate({ worktree })).toMatchObject({ paths: ["out/report.txt"] });
   });
 
   test("sources that a formatter rewrites are not, before a change or after", async () => {

@@ -3,31 +3,22 @@ import type { GateRun } from "../workflow/evidence.ts";
 import { statOf } from "./disk.ts";
 import { type Pass, type PassOptions, passGates } from "./gate-pass.ts";
 import { isLockfile, shapesInstall } from "./manifests.ts";
-import { tidyPath } from "./paths.ts";
 import { inSeries, lookAlikes } from "./suspects.ts";
 
-interface GateOptions extends PassOptions {
-  /** The plan's files, which are never by-products. */
-  planned: readonly string[];
-}
-
 /**
- * Set-up, then the gates, on exactly the worktree's tree. `run.tree` is that tree less the by-products found in it, and
- * with the lockfiles that a changed dependency calls for. The worktree is left holding it.
+ * Set-up, then the gates, in a worktree that has just been opened or restored. `run.tree` is its tree less the
+ * by-products found in it, and with the lockfiles that a changed dependency calls for.
  */
-export async function runGates(options: GateOptions): Promise<{ run: GateRun; byProducts: string[] }> {
+export async function runGates(options: PassOptions): Promise<{ run: GateRun; byProducts: string[] }> {
   const { worktree } = options;
-  const { clone, base, byProducts } = worktree;
-  const planned = new Set(options.planned.map(tidyPath));
+  const { clone, base, byProducts, planned } = worktree;
   const unplanned = (path: string) => !planned.has(path);
   const learn = (paths: readonly string[]) => {
     for (const path of paths.filter(unplanned)) byProducts.add(path);
   };
-  for (const path of planned) byProducts.delete(path);
 
-  const given = await worktree.settle();
   const baseFiles = await clone.entries(base);
-  const changes = await clone.changes(base, given);
+  const changes = await clone.changes(base, worktree.tree());
   const isUnwantedLockfile = (path: string) =>
     isLockfile(path) &&
     !/\.sum$/.test(path) &&
@@ -38,7 +29,8 @@ export async function runGates(options: GateOptions): Promise<{ run: GateRun; by
   learn(changes.map(({ path }) => path).filter(isUnwantedLockfile));
   const known = changes.map(({ path }) => path).filter((path) => byProducts.has(path));
 
-  let pass = await passGates(options, known.length > 0 ? await worktree.replace(known, base) : given);
+  if (known.length > 0) await worktree.replace(known, base);
+  let pass = await passGates(options);
   learn(pass.made);
 
   async function weedOut(suspects: readonly string[]) {
@@ -60,7 +52,6 @@ export async function runGates(options: GateOptions): Promise<{ run: GateRun; by
     if (options.gates.length > 0)
       await weedOut(lookAlikes({ changes: left, byProducts, base: baseFiles, tree: entries }));
   }
-  await worktree.clean();
   return { run: pass.run, byProducts: [...byProducts].sort() };
 }
 
@@ -70,7 +61,8 @@ export async function runGates(options: GateOptions): Promise<{ run: GateRun; by
  */
 async function tryWithout(options: PassOptions, pass: Pass, suspects: readonly string[]) {
   const { worktree } = options;
-  const trial = await passGates(options, await worktree.replace(suspects), true);
+  await worktree.replace(suspects);
+  const trial = await passGates(options, true);
   const isRenamed = inSeries(pass.made, trial.made);
   const byProducts = suspects.filter((path) => statOf(join(worktree.dir, path)) || isRenamed(path));
   await worktree.restore(pass.run.tree);
@@ -78,7 +70,7 @@ async function tryWithout(options: PassOptions, pass: Pass, suspects: readonly s
 
   const lean = await worktree.replace(byProducts, worktree.base);
   if (lean === pass.run.tree) return { pass, byProducts };
-  const final = lean === trial.run.tree && trial.run.passed ? trial : await passGates(options, lean);
+  const final = lean === trial.run.tree && trial.run.passed ? trial : await passGates(options);
   if (final.run.passed) return { pass: final, byProducts };
   await worktree.restore(pass.run.tree);
   return { pass, byProducts: [] };

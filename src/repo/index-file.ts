@@ -3,7 +3,7 @@ import { JobError } from "../workflow/failure.ts";
 import { remove, statOf } from "./disk.ts";
 import { asRecords, git, records } from "./git.ts";
 import { inStore, type ObjectStore } from "./objects.ts";
-import type { Entry } from "./trees.ts";
+import { type Entry, noteTree } from "./trees.ts";
 
 /** How a folder's files differ from its index. Ignored files are left out. */
 export interface Differences {
@@ -15,8 +15,11 @@ export interface Differences {
 export type IndexFile = ReturnType<typeof openIndex>;
 
 /** An index that only the runtime can reach, over a folder of files. The folder's own `.git` plays no part. */
-export function openIndex(store: ObjectStore, options: { dir: string; file: string; ignoreFile: string }) {
-  const { dir, file, ignoreFile } = options;
+export function openIndex(
+  store: Omit<ObjectStore, "repository">,
+  options: { dir: string; file: string; ignoreFile?: string },
+) {
+  const { dir, file, ignoreFile = "/dev/null" } = options;
   const config = { "core.bare": "false", "core.excludesFile": ignoreFile, "checkout.workers": "0" };
   const variables = { GIT_WORK_TREE: dir, GIT_INDEX_FILE: file };
   const run = (args: string[], input?: string) => git(args, inStore(store, { cwd: dir, config, variables, input }));
@@ -42,7 +45,7 @@ export function openIndex(store: ObjectStore, options: { dir: string; file: stri
       const pathspecs = [".", ...except.map((path) => `:(exclude,literal)${path}`)];
       await run(["add", "--update", "--pathspec-from-file=-", "--pathspec-file-nul"], asRecords(pathspecs));
     },
-    async stageAdded(paths: readonly string[]): Promise<void> {
+    async stagePaths(paths: readonly string[]): Promise<void> {
       if (paths.length === 0) return;
       const unreadable = paths.find((path) => path.includes("\uFFFD") && !statOf(join(dir, path)));
       if (unreadable) throw new JobError("setup", `The name of ${join(dir, unreadable)} is not UTF-8. Rename it.`);
@@ -58,6 +61,7 @@ export function openIndex(store: ObjectStore, options: { dir: string; file: stri
       if (lines.length > 0) await run(["update-index", "-z", "--index-info"], asRecords(lines));
     },
     listIgnored: async () => records(await run(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])),
-    writeTree: async () => (await run(["write-tree"])).trim(),
+    writeTree: async () => noteTree(store, (await run(["write-tree"])).trim()),
+    removeUntracked: () => run(["clean", "-ffdxq"]),
   };
 }

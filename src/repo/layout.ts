@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Clone } from "./clone.ts";
+import { statOf } from "./disk.ts";
 import { fetchInto, hasObject } from "./objects.ts";
-import { foldersOf } from "./paths.ts";
+import { allFoldersOf } from "./paths.ts";
 
 /** The paths that a tree puts on disk, those of its submodules included. */
 export interface Layout {
@@ -14,23 +15,22 @@ export interface Layout {
 }
 
 export async function layoutOf(clone: Clone, tree: string): Promise<Layout> {
-  const layout: Layout = { files: new Set(), folders: new Set(), submodules: [] };
+  const files = new Set<string>();
+  const submodules: Layout["submodules"] = [];
   const queue = [{ prefix: "", treeish: tree }];
   for (const { prefix, treeish } of queue) {
     for (const [name, { isSubmodule, id }] of await clone.entries(treeish)) {
       const path = prefix + name;
-      for (const folder of foldersOf(path)) layout.folders.add(folder);
       if (!isSubmodule) {
-        layout.files.add(path);
+        files.add(path);
         continue;
       }
       const available = await fetchSubmodule(clone, path, id);
-      layout.folders.add(path);
-      layout.submodules.push({ path, commit: id, available });
+      submodules.push({ path, commit: id, available });
       if (available) queue.push({ prefix: `${path}/`, treeish: id });
     }
   }
-  return layout;
+  return { files, submodules, folders: allFoldersOf([...files, ...submodules.map(({ path }) => `${path}/`)]) };
 }
 
 /** Only from the user's checkout: the address in .gitmodules is the repository's word, and is never contacted. */
@@ -49,7 +49,7 @@ async function fetchSubmodule(clone: Clone, path: string, commit: string): Promi
  * what lies in a submodule or in a folder called `.git`.
  */
 export async function findStrays(dir: string, layout: Layout, kept: ReadonlySet<string>): Promise<string[]> {
-  const aboveKept = new Set([...kept].flatMap(foldersOf));
+  const aboveKept = allFoldersOf(kept);
   const strays: string[] = [];
   const visit = async (prefix: string) => {
     const inner: string[] = [];
@@ -68,4 +68,12 @@ export async function findStrays(dir: string, layout: Layout, kept: ReadonlySet<
   };
   await visit("");
   return strays;
+}
+
+/** Git keeps no mode for a folder, so it would leave one that an agent has made read-only. `dir` holds the layout. */
+export function resetFolderModes(dir: string, layout: Layout, mode: number): void {
+  for (const path of ["", ...layout.folders]) {
+    const stats = statOf(join(dir, path));
+    if (stats?.isDirectory() && stats.mode !== mode) chmodSync(join(dir, path), mode);
+  }
 }

@@ -15,11 +15,13 @@ const litter = [
   ".hypothesis",
   ".DS_Store",
 ];
+const mayBeLitter = new RegExp(litter.join("|").replaceAll("*", "").replaceAll(".", "\\."));
 
 /** Lines for an ignore file. A name that the repository or the plan uses for files of its own is litter only at the top. */
 export function litterPatterns(realPaths: readonly string[]): string[] {
-  const names = new Set(realPaths.flatMap((path) => path.split("/")));
-  const tops = new Set(realPaths.map((path) => path.split("/")[0] ?? ""));
+  const alike = realPaths.filter((path) => mayBeLitter.test(path));
+  const names = new Set(alike.flatMap((path) => path.split("/")));
+  const tops = new Set(alike.map((path) => path.split("/")[0] ?? ""));
   const uses = (used: Set<string>, name: string) =>
     name.startsWith("*") ? [...used].some((other) => other.endsWith(name.slice(1))) : used.has(name);
   return litter.flatMap((name) => {

@@ -1,6 +1,7 @@
 import { commitTree } from "./commit.ts";
 import { gitFailure, records, tryGit } from "./git.ts";
-import { inStore, needing, type ObjectStore, resolve } from "./objects.ts";
+import { inStore, needing, type ObjectStore } from "./objects.ts";
+import { noteTree, treeOf } from "./trees.ts";
 
 export interface MergeOptions {
   /** The commit that the work started from. */
@@ -15,7 +16,7 @@ export interface Merged {
 }
 
 export async function mergeTrees(store: ObjectStore, { base, tree, onto }: MergeOptions): Promise<Merged> {
-  if (base === onto) return { tree: await resolve(store, tree, "tree"), conflicts: [] };
+  if (base === onto) return { tree: await treeOf(store, tree), conflicts: [] };
   return needing(store, [base, tree, onto], async () => {
     // Git 2.39 cannot be told the merge base, so each side becomes a child of it. With a fixed date, the ids in
     // conflict markers are the same when a job is repeated.
@@ -28,6 +29,6 @@ export async function mergeTrees(store: ObjectStore, { base, tree, onto }: Merge
     const { exitCode, stdout, stderr } = await tryGit(args, inStore(store, { config }));
     const [merged, ...conflicts] = records(stdout);
     if (!merged || exitCode !== Math.min(conflicts.length, 1)) throw gitFailure(args, store.dir, stderr);
-    return { tree: merged, conflicts };
+    return { tree: noteTree(store, merged), conflicts };
   });
 }

@@ -24,7 +24,7 @@ export function cloneDir(stateDir: string): string {
   return join(stateDir, "clone.git");
 }
 
-export function inStore(store: ObjectStore, options: Partial<GitOptions> = {}): GitOptions {
+export function inStore(store: Omit<ObjectStore, "repository">, options: Partial<GitOptions> = {}): GitOptions {
   return { cwd: store.stateDir, env: store.env, ...options, variables: { GIT_DIR: store.dir, ...options.variables } };
 }
 
@@ -60,14 +60,33 @@ export function fetchInto(store: ObjectStore, source: string, object: string): P
     // Even a fetch that brings nothing reads every ref on both sides, and both gain some with each piece of work.
     const note = join(store.dir, "last-fetched.json");
     if ((await readNote<string>(note)) === object && (await hasObject(store, object))) return;
-    await remove(join(store.dir, "shallow.lock"));
-    // A partial clone holds the files of its checkout, but not those of its history.
-    const partial = await readConfig(source, store.env, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
-    const args = fetchArgs(source, object, ["--quiet", partial.size > 0 ? "--depth=1" : "--update-shallow"]);
-    // One pack arrives whole or not at all, where loose objects would not.
-    await git(args, inStore(store, { config: { "fetch.unpackLimit": "1" } }));
+    if (!(await copyHistory(store, source, object))) await fetchMissing(store, source, object);
     await writeWhole(note, JSON.stringify(object));
   });
+}
+
+/**
+ * Fills a store that has no pack yet, by copying what `object` reaches as the source has compressed it. A fetch would
+ * unpack and hash the whole history on the way. Fails for a shallow or partial source, where some of that is missing.
+ */
+async function copyHistory(store: ObjectStore, source: string, object: string): Promise<boolean> {
+  const packs = join(store.dir, "objects", "pack");
+  if (!isObjectId(object) || (await namesIn(packs)).some((name) => name.endsWith(".idx"))) return false;
+  const where = ["rev-parse", "--path-format=absolute", "--git-path", "objects"];
+  const { stdout } = await tryGit(where, asUser(source, store.env));
+  // Quoted, since a colon would end the path.
+  const variables = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(stdout.slice(0, -1)) };
+  const args = ["pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", join(packs, "pack")];
+  return (await tryGit(args, inStore(store, { variables, input: `${object}\n` }))).exitCode === 0;
+}
+
+async function fetchMissing(store: ObjectStore, source: string, object: string): Promise<void> {
+  await remove(join(store.dir, "shallow.lock"));
+  // A partial clone holds the files of its checkout, but not those of its history.
+  const partial = await readConfig(source, store.env, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
+  const args = fetchArgs(source, object, ["--quiet", partial.size > 0 ? "--depth=1" : "--update-shallow"]);
+  // One pack arrives whole or not at all, where loose objects would not.
+  await git(args, inStore(store, { config: { "fetch.unpackLimit": "1" } }));
 }
 
 export async function hasObject(store: ObjectStore, object: string): Promise<boolean> {
@@ -109,6 +128,9 @@ export function writeRef(store: ObjectStore, ref: string, id: string): Promise<v
 
 /** The full id of an object, or of the one that `suffix` peels it to. */
 export async function resolve(store: ObjectStore, object: string, suffix: "object" | "tree"): Promise<string> {
+  // What the runtime has just written is a file of its own, and takes no process to find.
+  const loose = join(store.dir, "objects", object.slice(0, 2), object.slice(2));
+  if (suffix === "object" && isObjectId(object) && existsSync(loose)) return object;
   const args = ["rev-parse", "--verify", `${object}^{${suffix}}`];
   return (await needing(store, [object], () => git(args, inStore(store)))).trim();
 }

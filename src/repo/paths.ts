@@ -3,7 +3,19 @@ import { shellWord } from "../sandbox/shell-word.ts";
 
 /** `a/b/c` gives `a` and `a/b`. */
 export function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  const folders: string[] = [];
+  for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) folders.push(path.slice(0, end));
+  return folders;
+}
+
+/** Every folder that holds one of `paths`, parents first. */
+export function allFoldersOf(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths) {
+    if (folders.has(path.slice(0, Math.max(0, path.lastIndexOf("/"))))) continue;
+    for (const folder of foldersOf(path)) folders.add(folder);
+  }
+  return folders;
 }
 
 /** Whether `path`, or a folder that holds it, is one of `paths`. */

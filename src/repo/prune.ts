@@ -4,11 +4,7 @@ import type { Env } from "../config/env.ts";
 import { namesIn, remove } from "./disk.ts";
 import { git } from "./git.ts";
 import { cloneDir } from "./objects.ts";
-
-/** The ids of the work that has a worktree. */
-export async function workWithWorktrees(stateDir: string): Promise<string[]> {
-  return (await namesIn(join(stateDir, "worktrees"))).map((name) => name.replace(/-[^-]*$/, ""));
-}
+import { pruneSpares } from "./spares.ts";
 
 /**
  * Unpins the trees of the work that `isExpired` names, and frees what nothing else holds. Snapshots in a journal are
@@ -21,6 +17,7 @@ export async function pruneClone(options: {
   isExpired(work: string): boolean;
 }): Promise<void> {
   const { stateDir, env, keepDays } = options;
+  await pruneSpares(stateDir, Date.now() - keepDays * 86_400_000);
   const dir = cloneDir(stateDir);
   if (!existsSync(dir)) return;
   const pins = join(dir, "refs", "work");

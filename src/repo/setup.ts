@@ -22,21 +22,19 @@ interface SetupNote {
   stamps: [string, string][];
 }
 
-/** Runs set-up unless it is still good for the worktree's files. Returns the command that failed, if one did. */
+/**
+ * Runs set-up unless it is still good for the worktree, which must hold exactly its tree. The tree that it holds
+ * afterwards may have newer lockfiles. Returns the command that failed, if one did.
+ */
 export async function ensureSetup(options: SetupOptions): Promise<GateResult | undefined> {
-  if (options.setup.length + options.worktree.outputs().length === 0) return undefined;
-  return (await setUpTree(options, await options.worktree.snapshot())).failed;
-}
-
-/** For a worktree that holds `given`. The tree that it holds afterwards may have newer lockfiles. */
-export async function setUpTree(options: SetupOptions, given: string): Promise<{ tree: string; failed?: GateResult }> {
   const { worktree, setup } = options;
-  if (setup.length + worktree.outputs().length === 0) return { tree: given };
+  if (setup.length + worktree.outputs().length === 0) return undefined;
+  const given = worktree.tree();
   const noteFile = join(worktree.notes, "setup.json");
   const note = await readNote<SetupNote>(noteFile);
   const key = await keyOf(worktree.clone, given, setup);
   const installed = note?.key === key && (await tidyOutputs(worktree, given, note.stamps));
-  if (installed && (note.builtFrom ?? given) === given) return { tree: given };
+  if (installed && (note.builtFrom ?? given) === given) return undefined;
 
   const unbuilt = () => worktree.outputs().filter((path) => !isBuilt(worktree.dir, path));
   await remove(noteFile);
@@ -48,7 +46,7 @@ export async function setUpTree(options: SetupOptions, given: string): Promise<{
   await worktree.setOutputs([]);
   if (failed) {
     await worktree.restore(given);
-    return { tree: given, failed };
+    return failed;
   }
 
   await worktree.setOutputs(await findOutputs(worktree));
@@ -60,7 +58,7 @@ export async function setUpTree(options: SetupOptions, given: string): Promise<{
   const done = { key: await keyOf(worktree.clone, tree, setup), builtFrom: builds ? tree : undefined };
   await putInCache(worktree, done.key, { outputs, builds }, stamps.keys());
   await writeWhole(noteFile, JSON.stringify({ ...done, stamps: [...stamps] } satisfies SetupNote));
-  return { tree };
+  return undefined;
 }
 
 /** Without `-e`, pip copies the sources in among the dependencies. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { FileChange } from "../workflow/evidence.ts";
-import { foldersOf } from "./paths.ts";
+import { allFoldersOf, foldersOf } from "./paths.ts";
 import type { Entry } from "./trees.ts";
 
 /**
@@ -9,12 +9,12 @@ import type { Entry } from "./trees.ts";
  */
 export function lookAlikes(options: {
   changes: readonly FileChange[];
-  byProducts: Iterable<string>;
+  byProducts: ReadonlySet<string>;
   base: ReadonlyMap<string, Entry>;
   tree: ReadonlyMap<string, Entry>;
 }): string[] {
-  const tracked = [...options.base.keys()];
-  const folders = new Set(tracked.flatMap(foldersOf));
+  const tracked = options.byProducts.size > 0 ? [...options.base.keys()] : [];
+  const folders = allFoldersOf(tracked);
   const endings = new Set(tracked.map((path) => posix.extname(path)));
   // An ending that the repository never uses, such as `.o`, is enough. Any other has to be in the same place.
   const kindOf = (path: string) => {

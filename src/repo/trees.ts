@@ -1,4 +1,5 @@
 import type { FileChange } from "../workflow/evidence.ts";
+import { remembered } from "./answers.ts";
 import { git, records } from "./git.ts";
 import { inStore, isObjectId, needing, type ObjectStore, resolve } from "./objects.ts";
 import { isInside, tidyPath } from "./paths.ts";
@@ -24,42 +25,70 @@ export interface Trees {
 
 const statuses: Record<string, FileChange["status"]> = { A: "added", D: "deleted" };
 
+function ask<T>(store: { dir: string }, question: string, objects: string[], load: () => Promise<T>): Promise<T> {
+  return objects.every(isObjectId) ? remembered([store.dir, question, ...objects].join(), load) : load();
+}
+
+export function treeOf(store: ObjectStore, treeish: string): Promise<string> {
+  return ask(store, "tree", [treeish], async () => noteTree(store, await resolve(store, treeish, "tree")));
+}
+
+/** Spares `treeOf` a process for a tree that git has just named, or for a commit that was made from it. */
+export function noteTree(store: { dir: string }, tree: string, commit = tree): string {
+  ask(store, "tree", [commit], async () => tree);
+  return tree;
+}
+
 export function readTrees(store: ObjectStore): Trees {
   const read = (objects: string[], args: string[]) =>
     needing(store, objects, () => git(args, inStore(store, { config: { "core.quotePath": "false" } })));
 
-  const entries = remembered(`entries ${store.dir}`, async (treeish) => {
-    const listing = records(await read([treeish], ["ls-tree", "-r", "-z", treeish]));
-    return new Map(
-      listing.map((record): [string, Entry] => {
-        const tab = record.indexOf("\t");
-        const [mode = "", , id = ""] = record.slice(0, tab).split(" ");
-        return [record.slice(tab + 1), { mode, isSubmodule: mode === "160000", id }];
-      }),
+  async function entries(treeish: string) {
+    const tree = await treeOf(store, treeish);
+    // If the clone was lost, only a commit can be fetched again.
+    return ask(store, "entries", [tree], async () =>
+      parseEntries(await read([treeish], ["ls-tree", "-r", "-z", tree])),
     );
-  });
-  const blob = remembered(`blob ${store.dir}`, (id) => read([id], ["cat-file", "blob", id]));
-  const changes = remembered(`changes ${store.dir}`, async (...trees) =>
-    parseChanges(await read(trees, ["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", ...trees, "--"])),
-  );
+  }
+  const blob = (id: string) => ask(store, "blob", [id], () => read([id], ["cat-file", "blob", id]));
 
   return {
     entries,
-    treeOf: remembered(`tree ${store.dir}`, (commit) => resolve(store, commit, "tree")),
+    treeOf: (commit) => treeOf(store, commit),
     listFiles: async (treeish) =>
       [...(await entries(treeish))].filter(([, entry]) => !entry.isSubmodule).map(([path]) => path),
     async readFile(treeish, path) {
       const entry = (await entries(treeish)).get(tidyPath(path));
       return entry && !entry.isSubmodule ? blob(entry.id) : undefined;
     },
-    changes: async (from, to) => (from === to ? [] : [...(await changes(from, to))]),
+    async changes(from, to) {
+      const [before, after] = await Promise.all([treeOf(store, from), treeOf(store, to)]);
+      if (before === after) return [];
+      const args = ["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", before, after, "--"];
+      return parseChanges(await ask(store, "changes", [before, after], () => read([from, to], args)));
+    },
     async diff(from, to, { paths = ["."] } = {}) {
-      const inside = paths.map(tidyPath).filter(isInside);
-      if (inside.length === 0) return "";
-      const pathspecs = inside.map((path) => `:(literal)${path}`);
-      return read([from, to], ["diff-tree", "-r", "-p", "-M", "--no-ext-diff", from, to, "--", ...pathspecs]);
+      const pathspecs = paths
+        .map(tidyPath)
+        .filter(isInside)
+        .map((path) => `:(literal)${path}`);
+      if (pathspecs.length === 0) return "";
+      const args = ["diff-tree", "-r", "-p", "-M", "--no-ext-diff", from, to, "--", ...pathspecs];
+      return ask(store, `diff ${pathspecs.join("\0")}`, [from, to], () => read([from, to], args));
     },
   };
+}
+
+/** Each record is `MODE TYPE ID\tPATH`, and a mode has six digits. */
+function parseEntries(output: string): Map<string, Entry> {
+  const entries = new Map<string, Entry>();
+  for (const record of records(output)) {
+    const tab = record.indexOf("\t");
+    const mode = record.slice(0, 6);
+    const id = record.slice(record.indexOf(" ", 7) + 1, tab);
+    entries.set(record.slice(tab + 1), { mode, isSubmodule: mode === "160000", id });
+  }
+  return entries;
 }
 
 /** `--raw` gives two records a file, and then `--numstat` one, in the same order. */
@@ -75,21 +104,4 @@ function parseChanges(output: string): FileChange[] {
       deleted: Number(deleted) || 0,
     };
   });
-}
-
-const answers = new Map<string, WeakRef<Promise<unknown>>>();
-
-/** What an object id names never changes, so an answer spares a process for as long as the collector leaves it. */
-function remembered<T>(question: string, load: (...ids: string[]) => Promise<T>): (...ids: string[]) => Promise<T> {
-  return (...ids) => {
-    if (!ids.every(isObjectId)) return load(...ids);
-    const key = [question, ...ids].join();
-    const known = answers.get(key)?.deref() as Promise<T> | undefined;
-    if (known) return known;
-    if (answers.size >= 1000) answers.clear();
-    const answer = load(...ids);
-    answers.set(key, new WeakRef(answer));
-    answer.catch(() => answers.delete(key));
-    return answer;
-  };
 }

@@ -5,6 +5,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  statSync,
   symlinkSync,
   utimesSync,
 } from "node:fs";
@@ -12,7 +13,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { cloneOf } from "../../test/support/clone.ts";
 import { commitFiles, git, makeRepo, tempDir, writeFiles } from "../../test/support/git.ts";
-import { removeWorktrees, type Worktree } from "./worktree.ts";
+import { pruneClone } from "./prune.ts";
+import type { Worktree } from "./worktree.ts";
+import { removeWorktrees } from "./worktree-folders.ts";
 
 const read = (dir: string, path: string) => readFileSync(join(dir, path), "utf8");
 const contents = (dir: string) => readdirSync(dir, { recursive: true }).sort();
@@ -145,6 +148,51 @@ describe("open", () => {
     const worktrees = await Promise.all(["R1-0", "R1-qa", "R12-0", "R1-2-0"].map((name) => open({ name })));
     await removeWorktrees({ stateDir, work: "R1", env });
     expect(worktrees.map(({ dir }) => existsSync(dir))).toEqual([false, false, true, true]);
+  });
+});
+
+describe("a large checkout", () => {
+  const many = Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`src/file-${n}.js`, `${n}`]));
+  const inode = (dir: string) => statSync(join(dir, "src/file-9.js")).ino;
+
+  test("serves the next work, which sees nothing that the last one left", async () => {
+    const { repository, stateDir, env, tree, open } = await cloneOf({ ...many, ".gitignore": "*.log\n" });
+    writeFiles(repository, { ".env.test": "A=1" });
+    const first = await open({ copy: [".env.test"] });
+    const fresh = contents(first.dir).filter((path) => path !== ".env.test");
+    const before = { inode: inode(first.dir), mode: statSync(join(first.dir, "src")).mode };
+    writeFiles(first.dir, { "src/file-1.js": "x", "src/file-2.js": null, "new.js": "" });
+    await first.snapshot();
+    writeFiles(first.dir, { "src/file-3.js": "x", "x.log": "", "src/.git/x": "", "node_modules/x": "" });
+    await first.setOutputs(["node_modules"]);
+    chmodSync(join(first.dir, "src"), 0o777);
+    await removeWorktrees({ stateDir, work: "R1", env });
+    expect(contents(stateDir).filter((path) => /R1-build|\.env\.test|node_modules/.test(path))).toEqual([]);
+
+    const [second, third] = await Promise.all(["R2-1", "R2-2"].map((name) => open({ name })));
+    expect([inode(second.dir), inode(third.dir)]).toContain(before.inode);
+    for (const { dir, snapshot, outputs } of [second, third]) {
+      expect([contents(dir), outputs(), await snapshot()]).toEqual([fresh, [], tree]);
+      expect([read(dir, "src/file-1.js"), read(dir, "src/file-3.js")]).toEqual(["1", "3"]);
+      expect(statSync(join(dir, "src")).mode).toBe(before.mode);
+    }
+  });
+
+  test("is kept four times at most, survives the loss of its index, and expires", async () => {
+    const { stateDir, env, tree, open } = await cloneOf(many);
+    const spares = join(stateDir, "spares");
+    await Promise.all([1, 2, 3, 4, 5].map((slot) => open({ name: `R1-${slot}` })));
+    await removeWorktrees({ stateDir, work: "R1", env });
+    expect([readdirSync(spares).length, readdirSync(join(stateDir, "worktrees"))]).toEqual([4, []]);
+
+    for (const name of readdirSync(spares)) writeFiles(join(spares, name), { index: null, "files/src/file-1.js": "x" });
+    const worktree = await open({ name: "R2-1" });
+    expect([read(worktree.dir, "src/file-1.js"), await worktree.snapshot()]).toEqual(["1", tree]);
+
+    const [old = "", ...recent] = readdirSync(spares);
+    utimesSync(join(spares, old), 5, 5);
+    await pruneClone({ stateDir, env, keepDays: 30, isExpired: () => false });
+    expect([recent.length, readdirSync(spares)]).toEqual([2, recent]);
   });
 });
 

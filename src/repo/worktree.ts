@@ -1,18 +1,19 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import type { Env } from "../config/env.ts";
-import { agentGitRoot, resetAgentGit } from "./agent-git.ts";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { resetAgentGit } from "./agent-git.ts";
 import type { Clone } from "./clone.ts";
 import { type Copies, findCopies, placeCopies } from "./copies.ts";
-import { makeFolder, namesIn, readNote, remove, statOf, writeWhole } from "./disk.ts";
+import { makeFolder, readNote, remove, statOf, writeWhole } from "./disk.ts";
 import { inTurn } from "./in-turn.ts";
 import { type Differences, openIndex } from "./index-file.ts";
-import { findStrays, type Layout, layoutOf } from "./layout.ts";
+import { findStrays, type Layout, layoutOf, resetFolderModes } from "./layout.ts";
 import { litterPatterns, selfDeclaredLitter } from "./litter.ts";
 import { isObjectId, needing, resolve } from "./objects.ts";
 import { isInside, isWithin, safeName, tidyPath } from "./paths.ts";
 import { stage } from "./snapshot.ts";
+import { takeSpare } from "./spares.ts";
+import { foldersFor } from "./worktree-folders.ts";
 
 export interface Worktree {
   readonly dir: string;
@@ -28,6 +29,10 @@ export interface Worktree {
   readonly notes: string;
   /** Files that gates make or rewrite. A snapshot leaves them as they were. */
   readonly byProducts: Set<string>;
+  /** The plan's files, which are never by-products. */
+  readonly planned: ReadonlySet<string>;
+  /** The tree of the last snapshot or restore. */
+  tree(): string;
   /** The files and dependency folders that set-up made. */
   outputs(): readonly string[];
   setOutputs(paths: readonly string[]): Promise<void>;
@@ -37,8 +42,6 @@ export interface Worktree {
   strays(): Promise<string[]>;
   /** A restore for when no file of the tree has changed. `spared` strays stay. */
   clean(spared?: readonly string[]): Promise<void>;
-  /** Takes a snapshot and restores it. */
-  settle(): Promise<string>;
   /** Puts back the tree's own files, and removes nothing. */
   revert(): Promise<void>;
   /** A snapshot that takes in these files and no other change. */
@@ -56,29 +59,23 @@ interface WorktreeOptions {
   byProducts: readonly string[];
   /** `sandbox.copy` */
   copy: readonly string[];
-  /** The plan's files, which are never by-products. */
   planned?: readonly string[];
 }
-
-const worktreeRoot = (stateDir: string) => join(stateDir, "worktrees");
-const notesRoot = (stateDir: string) => join(stateDir, "worktree-notes");
 
 /** The worktree `name`, with HEAD at `base` and exactly `tree` in its files, whatever was left there before. */
 export async function openWorktree(options: WorktreeOptions): Promise<Worktree> {
   const { clone, base } = options;
   const name = safeName(options.name);
-  const dir = join(worktreeRoot(clone.stateDir), name);
-  const notes = join(notesRoot(clone.stateDir), name);
+  const { dir, notes, index: indexFile } = foldersFor(clone.stateDir, name);
   const ignoreFile = join(notes, "ignore");
-  const index = openIndex(clone, { dir, file: join(notes, "index"), ignoreFile });
+  const index = openIndex(clone, { dir, file: indexFile, ignoreFile });
   const planned = new Set(options.planned?.map(tidyPath).filter(isInside));
   const byProducts = new Set(options.byProducts.filter((path) => !planned.has(path)));
-  const baseFiles = await clone.entries(base);
+  const [baseFiles] = await Promise.all([clone.entries(base), clone.entries(options.tree)]);
   const ignored = `${litterPatterns([...baseFiles.keys(), ...planned]).join("\n")}\n`;
 
   let current = options.tree;
   let outputs = (await readNote<string[]>(join(notes, "outputs.json"))) ?? [];
-  let isAsRestored = false;
   let copies: Copies = new Map();
   let laidOut: { tree: string; layout: Layout } | undefined;
 
@@ -113,13 +110,13 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     if (!statOf(dir)?.isDirectory()) await remove(dir);
     for (const folder of [dir, notes]) mkdirSync(folder, { recursive: true });
     writeFileSync(ignoreFile, ignored);
-    [current] = await Promise.all([clone.treeOf(tree), clone.entries(tree)]);
+    current = await clone.treeOf(tree);
     await sweep();
     await index.checkOut(tree);
     await furnish();
-    isAsRestored = true;
+    resetFolderModes(dir, await layoutNow(), statSync(notes).mode);
     const head = isObjectId(base) ? base : await resolve(clone, base, "object");
-    await resetAgentGit(clone, { name, dir, head, index: join(notes, "index"), ignored });
+    await resetAgentGit(clone, { name, dir, head, index: indexFile, ignored });
   }
 
   const restore = (tree: string) =>
@@ -146,7 +143,6 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     const expected = [...planned].filter((path) => !tracked.has(path) && !isWithin(path, brought));
     const staged = await stage({ dir, index, found, base: baseFiles, byProducts, expected });
     if (staged) current = await index.writeTree();
-    isAsRestored &&= !staged && found.changed.length === 0;
     return current;
   }
 
@@ -156,16 +152,13 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     base,
     notes,
     byProducts,
+    planned,
     differences,
     strays,
     clean: (spared) => sweep(spared).then(furnish),
     snapshot: () => inTurn(dir, snapshot),
     restore: (tree) => inTurn(dir, () => restore(tree)),
-    async settle() {
-      await worktree.snapshot();
-      await (isAsRestored ? worktree.clean() : worktree.restore(current));
-      return current;
-    },
+    tree: () => current,
     revert: () => index.checkOut(current),
     outputs: () => outputs,
     async setOutputs(paths) {
@@ -174,7 +167,7 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     },
     async adopt(paths) {
       if (paths.length === 0) return current;
-      await index.stageAdded(paths);
+      await index.stagePaths(paths);
       current = await index.writeTree();
       return current;
     },
@@ -184,15 +177,8 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
       return current;
     },
   };
+  for (const folder of [dirname(dir), notes]) mkdirSync(folder, { recursive: true });
+  takeSpare(clone.stateDir, { dir, index: indexFile });
   await worktree.restore(options.tree);
   return worktree;
-}
-
-/** Removes every worktree named `WORK-SLOT`. */
-export async function removeWorktrees({ stateDir, work }: { stateDir: string; work: string; env: Env }): Promise<void> {
-  const prefix = `${safeName(work)}-`;
-  for (const root of [notesRoot(stateDir), agentGitRoot(stateDir), worktreeRoot(stateDir)]) {
-    const names = (await namesIn(root)).filter((name) => name.startsWith(prefix) && !name.includes("-", prefix.length));
-    await Promise.all(names.map((name) => remove(join(root, name))));
-  }
 }

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import type { Env } from "../config/env.ts";
 import type { Workspace } from "../config/workspace.ts";
-import { removeWorktrees } from "../repo/worktree.ts";
+import { removeWorktrees } from "../repo/worktree-folders.ts";
 import { scratchOf } from "./run-agent.ts";
 
 /** Every tree that matters is pinned in the clone, so stopped work needs no worktree, and ended work no sessions. */

@@ -19,7 +19,7 @@ export async function runBaseline(site: Site, spec: Extract<JobSpec, { type: "ba
     worktreeAt(site, { slot: spec.slot, base, tree }),
     commandsFor(site, tree),
   ]);
-  const { run, byProducts } = await runGates({ ...commandOptions(site, worktree), ...commands, planned: [] });
+  const { run, byProducts } = await runGates({ ...commandOptions(site, worktree), ...commands });
   const broken = run.results.find(
     ({ status, advisory }) => run.setupFailed || (!advisory && status !== "passed" && status !== "failed"),
   );
@@ -45,8 +45,13 @@ export async function runBaseline(site: Site, spec: Extract<JobSpec, { type: "ba
 export async function runTodoGates(site: Site, spec: Extract<JobSpec, { type: "gates" }>): Promise<JobResult> {
   const { clone } = site;
   const { place, planned, conflicts } = spec;
-  const [worktree, commands] = await Promise.all([worktreeAt(site, place, planned), commandsFor(site, place.tree)]);
-  const { run, byProducts } = await runGates({ ...commandOptions(site, worktree), ...commands, planned });
+  const [worktree, commands] = await Promise.all([
+    worktreeAt(site, place, planned),
+    commandsFor(site, place.tree),
+    // Asked early, so that the gates do not wait for it.
+    clone.changes(place.base, place.tree),
+  ]);
+  const { run, byProducts } = await runGates({ ...commandOptions(site, worktree), ...commands });
   // A clean merge's changes were guarded on the todo's own tree, and every other todo waits for its verdict.
   const [changes, guarded, conflicted] = await Promise.all([
     spec.verdictOnly ? [] : clone.changes(place.base, run.tree),

@@ -21,7 +21,6 @@ export async function gatedWorktree(source: string | Files, commands: { setup?: 
     shell,
     setup: commands.setup ?? [],
     gates: (commands.gates ?? []).map((command) => ({ command, advisory: false })),
-    planned: [] as string[],
     timeoutMs: 60_000,
     signal: new AbortController().signal,
     onCommand: (command: string) => ran.push(command),
@@ -35,6 +34,8 @@ export async function gatedWorktree(source: string | Files, commands: { setup?: 
     },
     /** Runs the gates, and adds the paths in which the gated tree differs from the base. */
     async gate(overrides: Partial<typeof options> = {}) {
+      const gated = overrides.worktree ?? worktree;
+      await gated.restore(await gated.snapshot());
       const { run, byProducts } = await runGates({ ...options, ...overrides });
       return { ...run, byProducts, paths: (await clone.changes(base, run.tree)).map(({ path }) => path) };
     },

@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import type { Env } from "../config/env.ts";
+import { runProgram } from "../sandbox/spawn.ts";
+import { agentGitRoot } from "./agent-git.ts";
+import { namesIn, remove } from "./disk.ts";
+import { cloneDir } from "./objects.ts";
+import { safeName } from "./paths.ts";
+import { keepSpare } from "./spares.ts";
+
+const worktreeRoot = (stateDir: string) => join(stateDir, "worktrees");
+const notesRoot = (stateDir: string) => join(stateDir, "worktree-notes");
+
+/** Where the worktree with this safe name has its files, its notes, and the runtime's index among those. */
+export function foldersFor(stateDir: string, name: string) {
+  const notes = join(notesRoot(stateDir), name);
+  return { dir: join(worktreeRoot(stateDir), name), notes, index: join(notes, "index") };
+}
+
+const workOf = (name: string) => name.replace(/-[^-]*$/, "");
+
+/** The ids of the work that has a worktree. */
+export async function workWithWorktrees(stateDir: string): Promise<string[]> {
+  return (await namesIn(worktreeRoot(stateDir))).map(workOf);
+}
+
+/** Removes every worktree named `WORK-SLOT`. */
+export async function removeWorktrees({ stateDir, work, env }: { stateDir: string; work: string; env: Env }) {
+  const ours = async (root: string) => (await namesIn(root)).filter((name) => workOf(name) === safeName(work));
+  const store = { stateDir, env, dir: cloneDir(stateDir) };
+  const names = await ours(worktreeRoot(stateDir));
+  // One that cannot be kept is removed with the rest.
+  await Promise.allSettled(names.map((name) => keepSpare(store, foldersFor(stateDir, name))));
+  const paths: string[] = [];
+  // The worktrees go last, since they are how a clean-up that was cut off is found.
+  for (const root of [notesRoot(stateDir), agentGitRoot(stateDir), worktreeRoot(stateDir)]) {
+    paths.push(...(await ours(root)).map((name) => join(root, name)));
+  }
+  // Several times faster than `fs.rm`, but stopped by a read-only folder.
+  if (paths.length > 0) await runProgram({ file: "rm", args: ["-rf", "--", ...paths], env: { PATH: env.PATH } });
+  for (const path of paths) await remove(path);
+}
