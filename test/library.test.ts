@@ -70,3 +70,14 @@ test("extensions are refused where another writer would run the work without the
   await teamIn(project);
   await expect(teamIn(project, { compaction: () => true })).rejects.toThrow("would not be used");
 });
+
+test("a misspelled or mistyped option is refused by name, before anything is spent", async () => {
+  const project = await smallProject();
+  await expect(openTeam(project.repo)).rejects.toThrow("The options are cwd,");
+  await expect(teamIn(project, { dir: project.repo })).rejects.toThrow('"dir"');
+  const team = await teamIn(project);
+  await expect(team.request("Greet", { ...OPTIONS, capUsd: 1 })).rejects.toThrow('"capUsd"');
+  await expect(team.review({ ...OPTIONS, cap: "1" })).rejects.toThrow("at cap");
+  await expect(team.resume("r-1", { reply: "Yes" })).rejects.toThrow('"reply"');
+  expect(project.server.calls).toEqual([]);
+});

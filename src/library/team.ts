@@ -16,6 +16,7 @@ import type { ReviewView } from "../ui/review-view.ts";
 import { viewWork, type WorkView } from "../ui/work-view.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { type Extensions, extend } from "./extensions.ts";
+import { checkOptions, resumeOptions, reviewOptions, teamOptions, workOptions } from "./options.ts";
 
 export interface TeamOptions extends Extensions {
   /** A folder in the repository. The process's own by default. */
@@ -33,7 +34,7 @@ export type WorkOptions = Pick<
   signal?: AbortSignal;
 };
 
-/** Work resolves however it ends, with its `status`. It rejects only if it could not start, with nothing spent. */
+/** Work resolves however it ends, with its `status`. It rejects if it could not start, or the store failed. */
 export interface Team {
   request(task: string, options?: WorkOptions): Promise<WorkView>;
   /** Reviews `diff`, or else `range` (`BASE..HEAD`), or else uncommitted work or the current branch. */
@@ -49,6 +50,7 @@ export interface Team {
 
 /** Joins the workspace's writer, or becomes it if there is none. */
 export async function openTeam(options: TeamOptions = {}): Promise<Team> {
+  checkOptions(teamOptions, options);
   const { env = { ...process.env } } = options;
   const cwd = resolve(options.cwd ?? ".");
   const workspace = resolveWorkspace({ cwd, root: options.workspaceRoot, env });
@@ -89,6 +91,7 @@ export async function openTeam(options: TeamOptions = {}): Promise<Team> {
     signal?.addEventListener("abort", interrupt);
     await settled;
     signal?.removeEventListener("abort", interrupt);
+    client.host?.throwIfFaulty();
     return store.transaction(() => viewWork(store, requireWork(store, id), live.active()));
   }
 
@@ -99,13 +102,23 @@ export async function openTeam(options: TeamOptions = {}): Promise<Team> {
   }
 
   return {
-    request: (task, { signal, ...options } = {}) => run({ type: "do", task, cwd, options }, signal),
-    async review({ signal, range, diff, ...options } = {}) {
+    async request(task, given = {}) {
+      checkOptions(workOptions, given);
+      const { signal, ...options } = given;
+      return run({ type: "do", task, cwd, options }, signal);
+    },
+    async review(given = {}) {
+      checkOptions(reviewOptions, given);
+      const { signal, range, diff, ...options } = given;
       if (range !== undefined && diff !== undefined) throw new UsageError("Give a range or a diff, not both.");
       const source: Source = diff === undefined ? { type: "git", range } : { type: "diff", name: "a diff", diff };
       return (await run({ type: "review", cwd, source, options }, signal)) as ReviewView;
     },
-    resume: (id, { signal, answer, ...options } = {}) => run({ type: "resume", id, answer, options }, signal),
+    async resume(id, given = {}) {
+      checkOptions(resumeOptions, given);
+      const { signal, answer, ...options } = given;
+      return run({ type: "resume", id, answer, options }, signal);
+    },
     subscribe(listener) {
       listeners.add(listener);
       return () => void listeners.delete(listener);
