@@ -84,6 +84,18 @@ test("a call past its time counts as timed out, and one that the run's end cuts 
   expect(existsSync(join(folder, "report.json"))).toBe(true);
 });
 
+test("a model with no price has an unknown cost, and never one of zero", async () => {
+  const lines = [];
+  const { cwd, options } = await live({ live: false, cap: undefined, say: (line) => lines.push(line) });
+  writeFiles(cwd, { "team.yaml": "models: {mid: openai/unheard-of}" });
+  const { report, folder } = await sprintAb(options);
+  expect(report.doubts.map(({ cause }) => cause)).toEqual(["prices", "prices"]);
+  expect([report.runs[0].figures.cost_usd, report.arms.a.figures.cost_usd]).toEqual([null, null]);
+  const markdown = readFileSync(join(folder, "report.md"), "utf8");
+  expect(markdown).toContain("| Cost | unknown | unknown |");
+  expect(markdown + lines.join()).not.toContain("$0.00");
+});
+
 test("a run past its time exits 1, and its folder is kept", async () => {
   const [cwd, scratch] = [tempDir(), tempDir()];
   const args = ["benchmark", "sprint-ab", "--json", "--run-timeout-seconds", "0.001"];

@@ -29,7 +29,8 @@ export const FIGURES = {
 } as const;
 
 export type FigureName = keyof typeof FIGURES;
-export type Figures = Record<FigureName, number>;
+/** The cost is null unless every call had usage and a price. */
+export type Figures = Record<Exclude<FigureName, "cost_usd">, number> & { cost_usd: number | null };
 
 export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 
@@ -39,7 +40,7 @@ export function figuresOf({ calls, prompts, maskings }: Readings, spend: Spend, 
   const tokens = (kind: keyof Usage) => sum(usages.map((usage) => usage[kind]));
   const input = usages.map(inputTokens);
   return {
-    cost_usd: spend.usd,
+    cost_usd: spend.unpriced + spend.unmeasured > 0 ? null : spend.usd,
     calls_attempted: calls.length,
     calls_completed: ended("completed"),
     calls_timed_out: ended("timed_out"),

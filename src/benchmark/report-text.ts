@@ -3,14 +3,14 @@ import { inline, markdownTable } from "../ui/markdown-text.ts";
 import { duration, oneLine, plain, plural, table } from "../ui/text.ts";
 import { FIGURES, type FigureName } from "./figures.ts";
 import type { BenchmarkReport, Spread } from "./report.ts";
-import { nameOfRun, outcomeText } from "./verdict.ts";
+import { costText, nameOfRun, outcomeText, type Run } from "./verdict.ts";
 
 const MOST_DOUBTS_SHOWN = 6;
 
 const percent = (share: number | null) => (share === null ? "-" : `${Number((share * 100).toFixed(1))}%`);
 
-function figureText(name: FigureName, spread: Spread | undefined): string {
-  if (!spread) return "-";
+function figureText(name: FigureName, spread: Spread | null | undefined): string {
+  if (!spread) return spread === null ? "unknown" : "-";
   const whole = (value: number) => Math.round(value).toLocaleString("en");
   const format = name.endsWith("_usd") ? formatUsd : name.endsWith("_ms") ? duration : whole;
   const [mean, min, max] = [spread.mean, spread.min, spread.max].map(format);
@@ -75,8 +75,10 @@ export function reportMarkdown(report: BenchmarkReport): string {
     `${letter}: stance ${settings.stance}, cache controls ${onOff(settings.prompt_cache)}, event window ` +
     `${onOff(settings.prompt_context.enabled)}, masking ${onOff(settings.compaction.enabled)}, ` +
     `${plural(settings.parallel, "todo")} at a time. Models: ${models.join(", ") || "none called"}.`;
-  const account = (party: { calls: number; usd: number | null } | null) =>
-    party ? `${party.calls}${party.usd === null ? "" : `, ${formatUsd(party.usd)}`}` : "-";
+  const bill = ({ figures, accounts: { server } }: Run) =>
+    server
+      ? `${server.calls}${server.usd === null || figures.cost_usd === null ? "" : `, ${formatUsd(server.usd)}`}`
+      : "-";
   const blocks = [
     `# ${inline(arms.a.name)} against ${inline(arms.b.name)}`,
     `**${headline(report)}**`,
@@ -94,8 +96,8 @@ export function reportMarkdown(report: BenchmarkReport): string {
         `${run.outcome.todos_done} of ${run.outcome.todos}`,
         duration(run.figures.wall_ms),
         String(run.figures.calls_attempted),
-        account(run.accounts.ledger),
-        account(run.accounts.server),
+        `${run.accounts.ledger.calls}, ${costText(run)}`,
+        bill(run),
       ]),
     ]),
     list(runs.flatMap((run) => (run.kept ? `${nameOfRun(run)} is kept in ${run.kept}` : []))),

@@ -47,6 +47,7 @@ test.each([
   ["runs_missing", (_b, runs) => runs.shift()],
   ["unfinished", (_b, runs) => runs.map(({ outcome }) => set(outcome, { sprint: "run_timeout" }))],
   ["outcomes_differ", (b) => set(b.outcome, { hidden_tests: "failed" })],
+  ["unsolved", (_b, runs) => runs.map(({ outcome }) => set(outcome, { hidden_tests: "failed" }))],
   ["never_fired", (b) => set(b.figures, { events_omitted: 0 })],
   ["never_fired", (b) => set(b.figures, { maskings: 0 })],
   ["unreconciled", (b) => set(b.accounts.agents, { calls: 5, with_usage: 5 })],

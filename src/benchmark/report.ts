@@ -72,12 +72,11 @@ function armReport(key: Run["arm"], { name, config }: Arm, plan: Plan, all: read
   const repetitions = [...new Set(runs.map(({ repetition }) => repetition))].map((number) =>
     runs.filter(({ repetition }) => repetition === number),
   );
-  const spread = (figure: FigureName) =>
-    spreadOf(
-      repetitions
-        .map((group) => group.map(({ figures }) => figures[figure]))
-        .map((values) => (PEAKS.includes(figure) ? Math.max(...values) : sum(values))),
-    );
+  const spread = (figure: FigureName) => {
+    if (runs.some(({ figures }) => figures[figure] === null)) return null;
+    const groups = repetitions.map((group) => group.flatMap(({ figures }) => figures[figure] ?? []));
+    return spreadOf(groups.map((values) => (PEAKS.includes(figure) ? Math.max(...values) : sum(values))));
+  };
   const figures = () => Object.fromEntries((Object.keys(FIGURES) as FigureName[]).map((each) => [each, spread(each)]));
   const calls = total(({ accounts }) => accounts.agents.calls);
   const covered = (of: (run: Run) => number) => (calls > 0 ? total(of) / calls : null);
@@ -95,8 +94,8 @@ function armReport(key: Run["arm"], { name, config }: Arm, plan: Plan, all: read
     completed: runs.filter(({ outcome }) => outcome.sprint === "completed").length,
     solve_rate: plan.live && runs.length > 0 ? solved / runs.length : null,
     usd_per_solved:
-      plan.live && solved > 0 && coverage.price === 1 ? total(({ figures }) => figures.cost_usd) / solved : null,
+      plan.live && solved > 0 && coverage.price === 1 ? total(({ accounts }) => accounts.ledger.usd) / solved : null,
     coverage,
-    figures: runs.length > 0 ? (figures() as Record<FigureName, Spread>) : null,
+    figures: runs.length > 0 ? (figures() as Record<FigureName, Spread | null>) : null,
   };
 }

@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { ensureWorkspace } from "../config/workspace.ts";
-import { formatUsd } from "../cost/caps.ts";
 import { messageOf, TightshipError, UsageError } from "../errors.ts";
 import { remove, writeWhole } from "../repo/disk.ts";
 import { duration, plural } from "../ui/text.ts";
@@ -11,7 +10,7 @@ import { type BenchmarkOptions, type Plan, planBenchmark } from "./plan.ts";
 import { type BenchmarkReport, reportOf } from "./report.ts";
 import { reportMarkdown } from "./report-text.ts";
 import { measureRun } from "./run.ts";
-import { ARMS, isSolved, nameOfRun, outcomeText, type Run } from "./verdict.ts";
+import { ARMS, costText, isSolved, nameOfRun, outcomeText, type Run } from "./verdict.ts";
 
 /** What would stop every later run too. */
 const FINAL = ["cap", "auth", "quota", "interrupted"];
@@ -47,8 +46,8 @@ export async function sprintAb(
     runs.push(run);
     await save(output, reportOf(plan, runs));
     if (!keep) await remove(folder);
-    const { calls_attempted, cost_usd, wall_ms } = run.figures;
-    const size = `${plural(calls_attempted, "call")}, ${formatUsd(cost_usd)}, ${duration(wall_ms)}`;
+    const { calls_attempted, wall_ms } = run.figures;
+    const size = `${plural(calls_attempted, "call")}, ${costText(run)}, ${duration(wall_ms)}`;
     say(`${nameOfRun(run)}: ${outcomeText(run)}; ${size}${keep ? `; kept in ${folder}` : ""}`);
     if (FINAL.includes(run.outcome.sprint)) break;
   }

@@ -1,3 +1,4 @@
+import { formatUsd } from "../cost/caps.ts";
 import type { Mechanism } from "./arms.ts";
 import type { Accounts } from "./figures.ts";
 import type { Measurement } from "./run.ts";
@@ -13,7 +14,15 @@ export interface Run extends Measurement {
 }
 
 export interface Doubt {
-  cause: "runs_missing" | "unfinished" | "outcomes_differ" | "never_fired" | "unreconciled" | "usage" | "prices";
+  cause:
+    | "runs_missing"
+    | "unfinished"
+    | "outcomes_differ"
+    | "unsolved"
+    | "never_fired"
+    | "unreconciled"
+    | "usage"
+    | "prices";
   message: string;
 }
 
@@ -26,6 +35,11 @@ export const isSolved = ({ outcome }: Measurement) => outcome.hidden_tests === "
 
 export const outcomeText = ({ outcome }: Measurement) =>
   `${outcome.sprint === "completed" ? "completed" : `stopped (${outcome.sprint})`}, hidden tests ${outcome.hidden_tests.replace("_", " ")}`;
+
+export function costText({ figures, accounts: { ledger } }: Measurement): string {
+  if (figures.cost_usd !== null) return formatUsd(figures.cost_usd);
+  return ledger.usd > 0 ? `at least ${formatUsd(ledger.usd)}` : "cost unknown";
+}
 
 /** Every reason why the arms cannot be compared. With none, they can. */
 export function doubtsAbout(runs: readonly Run[], plan: { runs: number; mechanisms: readonly Mechanism[] }): Doubt[] {
@@ -52,6 +66,9 @@ export function doubtsAbout(runs: readonly Run[], plan: { runs: number; mechanis
     if (other && outcomeText(other) !== outcomeText(run))
       doubt("outcomes_differ", `The outcomes differ. ${name}: ${outcomeText(run)}. B: ${outcomeText(other)}.`);
   }
+
+  if (runs.length > 0 && runs.every(({ outcome }) => outcome.sprint === "completed") && !runs.some(isSolved))
+    doubt("unsolved", "No run passed its hidden tests. The report's JSON has their output.");
 
   const expected = (mechanism: Mechanism) => runs.length > 0 && plan.mechanisms.includes(mechanism);
   if (expected("window") && !runs.some(({ figures }) => figures.events_omitted > 0))
