@@ -1,13 +1,25 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import { ensureWorkspace, type Workspace } from "../config/workspace.ts";
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { COMMIT_POLICY_FILE } from "../config/role-notes.ts";
+import {
+  CONFIG_FILE,
+  DISCORD_CONFIG_FILE,
+  ensureWorkspace,
+  IGNORE_ALL,
+  LOCAL_CONFIG_FILE,
+  realFolder,
+  type Workspace,
+} from "../config/workspace.ts";
 import { UsageError } from "../errors.ts";
 import { agentGitRoot } from "../repo/agent-git.ts";
 import { cloneDir } from "../repo/objects.ts";
 import { tryLock } from "../store/lock.ts";
 import { copyDatabase } from "../store/snapshot.ts";
+import { INTERNAL_ROLES, ROLES } from "../workflow/vocabulary.ts";
 
 const DATABASE = "tightship.db";
+const OWN_FILES = [CONFIG_FILE, LOCAL_CONFIG_FILE, DISCORD_CONFIG_FILE, COMMIT_POLICY_FILE, ".env"];
+const OWN_FOLDERS = [...ROLES, ...INTERNAL_ROLES, "lenses", "shared_workspace"];
 
 const copy = (from: string, to: string, skipped: readonly string[]) =>
   cpSync(from, to, {
@@ -20,13 +32,15 @@ const copy = (from: string, to: string, skipped: readonly string[]) =>
 /** The database is copied first and named last: the clone then holds every tree that it names, and half a backup is none. */
 export function backUp(workspace: Workspace, destination: string): string {
   const { root, machineDir, databaseFile, stateDir } = workspace;
-  const folder = resolve(destination);
+  const folder = realFolder(resolve(destination));
   if (!existsSync(databaseFile)) throw new UsageError(`${root} has no work to back up yet.`);
   if (existsSync(folder) && readdirSync(folder).length > 0)
     throw new UsageError(`${folder} is not empty. Name a new folder.`);
-  if (!relative(root, folder).startsWith(".."))
+  if (`${folder}/`.startsWith(`${root}/`))
     throw new UsageError(`${folder} is inside the workspace. Name a folder outside it.`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // It holds keys, and may be inside a repository.
+  writeFileSync(join(folder, ".gitignore"), IGNORE_ALL);
   const draft = join(folder, `${DATABASE}.partial`);
   copyDatabase(databaseFile, draft);
   for (const name of ["workspace", "clone.git"]) mkdirSync(join(folder, name), { mode: 0o700 });
@@ -35,9 +49,15 @@ export function backUp(workspace: Workspace, destination: string): string {
     copy(join(cloneDir(stateDir), "refs"), join(folder, "clone.git", "refs"), []);
     copy(cloneDir(stateDir), join(folder, "clone.git"), [agentGitRoot(stateDir), join(cloneDir(stateDir), "refs")]);
   }
-  copy(root, join(folder, "workspace"), [machineDir, join(root, ".git")]);
+  copy(root, join(folder, "workspace"), [machineDir, ...projectFiles(root)]);
   renameSync(draft, join(folder, DATABASE));
   return folder;
+}
+
+/** A workspace at a repository's root shares it with the project, whose deleted files a restore must not bring back. */
+function projectFiles(root: string): string[] {
+  const names = existsSync(join(root, ".git")) ? readdirSync(root) : [];
+  return names.filter((name) => ![...OWN_FILES, ...OWN_FOLDERS].includes(name)).map((name) => join(root, name));
 }
 
 /** Never replaces a file: the workspace must have no database, and its other files stay as they are. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { keyProblem } from "../agents/api/providers.ts";
 import { probeCli } from "../agents/cli/probe.ts";
 import { discordFile } from "../config/discord-config.ts";
+import type { Workspace } from "../config/workspace.ts";
 import { loadSettings, type Settings, underEnvironment } from "../coordinator/settings.ts";
 import { findTarget } from "../coordinator/target.ts";
 import { findModels } from "../coordinator/terms.ts";
@@ -15,6 +16,8 @@ import { openClone } from "../repo/clone.ts";
 import { detectCommands } from "../repo/detect.ts";
 import { gitVersion } from "../repo/version.ts";
 import { sandboxProblem } from "../sandbox/availability.ts";
+import { ownerFiles } from "../steps/owner-files.ts";
+import { INTERNAL_ROLES, ROLES } from "../workflow/vocabulary.ts";
 import type { Target } from "../workflow/work.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -54,6 +57,7 @@ export async function checkUp(invocation: Invocation): Promise<Check[]> {
     () => (workspace.exists ? workspace.root : "None yet, so the defaults apply."),
   );
   if (!settings) return checks;
+  if (workspace.exists) await check("role notes", () => describeNotes(workspace));
   const cluster =
     settings.config.cluster &&
     (await (
@@ -78,6 +82,19 @@ export async function checkUp(invocation: Invocation): Promise<Check[]> {
     await (await import("../channels/discord/checks.ts")).checkDiscord(source, check);
   }
   return checks;
+}
+
+/** A step reads these only when it starts, by which time the steps before it are paid for. */
+async function describeNotes(workspace: Workspace): Promise<string> {
+  const files = ownerFiles(workspace, "");
+  const told = [];
+  for (const role of [...ROLES, ...INTERNAL_ROLES]) {
+    const read = await Promise.all([files.roleNotes(role), files.roleJournal(role), files.skills(role)]);
+    if (read.some(({ length }) => length > 0)) told.push(role);
+  }
+  if (await files.commitPolicy()) told.push("commit messages");
+  if ((await files.lenses()).length > 0) told.push("review lenses");
+  return told.length > 0 ? `For ${told.join(", ")}.` : "None, so the roles have their own prompts alone.";
 }
 
 async function describeSandbox({ config, env }: Settings): Promise<string> {

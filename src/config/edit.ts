@@ -2,12 +2,11 @@ import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, UsageError } from "../errors.ts";
 import { configFiles } from "./load.ts";
-import { readText } from "./read-text.ts";
 import { configSchema } from "./schema.ts";
 import { ensureWorkspace, type Workspace } from "./workspace.ts";
 import { writeAtomically } from "./write-atomically.ts";
-import { type Layer, MAX_YAML_BYTES, parseLayer, placeKey } from "./yaml/layer.ts";
-import { validateLayers } from "./yaml/load-yaml.ts";
+import { type Layer, parseLayer, placeKey } from "./yaml/layer.ts";
+import { readYaml, validateLayers } from "./yaml/load-yaml.ts";
 import { nameOf, shapeOf } from "./yaml/shape.ts";
 import { spliceValue } from "./yaml/splice.ts";
 
@@ -22,7 +21,7 @@ export function setConfigValues(options: {
   const { workspace, values } = options;
   const shape = shapeOf(configSchema);
   const open = (file: string) => {
-    const text = readText(file, MAX_YAML_BYTES) ?? "";
+    const text = readYaml(file);
     return { file, saved: text, text, layer: parseLayer({ file, text, shape }) };
   };
   const [mainFile, localFile] = configFiles(workspace);

@@ -55,7 +55,9 @@ export function readImportable(workspace: Workspace, now: number): { items: Item
       const cause =
         error instanceof z.ZodError
           ? error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ")
-          : messageOf(error);
+          : error instanceof SyntaxError
+            ? `it is not valid JSON (${error.message.replace(/\s+/g, " ")})`
+            : messageOf(error);
       result.unreadable.push(`${file} was not imported: ${cause}`);
     }
   }

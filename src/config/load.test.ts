@@ -174,3 +174,14 @@ describe("the local file", () => {
     ]);
   });
 });
+
+test("a file that is named .yml is not passed over", async () => {
+  const source = workspaceAt(tempDir(), { "team_runtime.local.yml": "caps: {day: 1}" });
+  await expect(loadConfig(source)).rejects.toThrow(/team_runtime.local.yml is not read. Rename it/);
+});
+
+test("a file pasted with its Markdown fence is told so", async () => {
+  expect(await refusal(configIn({ main: "```yaml\nstance: frugal\n```\n" }))).toEqual([
+    "team_runtime.yaml:1: This is Markdown. Remove the ``` lines around the YAML.",
+  ]);
+});

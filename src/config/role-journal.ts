@@ -1,9 +1,11 @@
-import { appendFileSync, existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
+import { appendFileSync, lstatSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { readText } from "./read-text.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A journal only grows, and is sent with every step of its role, so only its newest lines are. */
 const SHOWN_CHARACTERS = 2_000;
+const MAX_BYTES = 64 * 1024 * 1024;
 
 const journalFile = (workspace: Workspace, role: string) => join(workspace.root, role, "journal.md");
 
@@ -13,7 +15,7 @@ const isPlainFile = (file: string) => lstatSync(file, { throwIfNoEntry: false })
 export function readRoleJournal(workspace: Workspace, role: string): string {
   const file = journalFile(workspace, role);
   if (!isPlainFile(file)) return "";
-  const text = new TextDecoder().decode(readFileSync(file)).replaceAll("\r\n", "\n").trim();
+  const text = (readText(file, MAX_BYTES) ?? "").replace(/\r\n?/g, "\n").trim();
   return text.length <= SHOWN_CHARACTERS ? text : text.slice(-SHOWN_CHARACTERS).replace(/^.*\n/, "");
 }
 
@@ -22,6 +24,6 @@ export function noteAnswer(workspace: Workspace, role: string, question: string,
   const file = journalFile(workspace, role);
   if (isPlainFile(file) === false) return;
   const brief = (text: string) => text.replace(/\s+/g, " ").slice(0, 400);
-  if (!existsSync(file)) mkdirSync(dirname(file), { recursive: true });
+  mkdirSync(dirname(file), { recursive: true });
   appendFileSync(file, `\n- Asked: ${brief(question)} The owner: ${brief(answer)}\n`);
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir } from "../../test/support/git.ts";
 import { workspaceAt } from "../../test/support/workspace-files.ts";
+import { readRoleJournal } from "./role-journal.ts";
 import { readCommitPolicy, readRoleNotes } from "./role-notes.ts";
 
 const notesOf = (text) => readRoleNotes(workspaceAt(tempDir(), { "qa/AGENTS.md": text }).workspace, "qa");
@@ -31,4 +32,10 @@ test("a link is followed to Markdown, but not to a secret", () => {
   symlinkSync(".env", join(workspace.root, "COMMIT_POLICY.md"));
   expect(readRoleNotes(workspace, "qa")).toBe("Shared.");
   expect(() => readCommitPolicy(workspace)).toThrow("may be secret");
+});
+
+test("a journal is read as notes are, and refused if it is not UTF-8", () => {
+  const journalOf = (text) => readRoleJournal(workspaceAt(tempDir(), { "qa/journal.md": text }).workspace, "qa");
+  expect(journalOf("\uFEFFOne.\rTwo.\r\n")).toBe("One.\nTwo.");
+  expect(() => journalOf(Buffer.from("\uFEFFOne.", "utf16le"))).toThrow("save it as UTF-8");
 });

@@ -81,3 +81,11 @@ test("a workspace that cannot be created is a usage error", () => {
   writeFiles(cwd, { ".teams_runtime": "a file" });
   expect(() => ensureWorkspace(resolve(cwd, "."))).toThrow(UsageError);
 });
+
+test("settings written beside the workspace do not start a second one that hides its work", () => {
+  const repository = makeRepo({ file: "" });
+  ensureWorkspace(resolve(repository));
+  writeFiles(repository, { "team_runtime.yaml": "stance: frugal" });
+  expect(() => resolve(repository)).toThrow("Move them into it");
+  expect(resolve(repository, ".").root).toBe(repository);
+});

@@ -38,7 +38,7 @@ export function resolveWorkspace(options: { cwd: string; root?: string; env: Env
   const home = env.HOME || homedir();
   // A shell leaves the tilde of `--workspace-root=~/team` alone.
   const given = options.root?.replace(/^~(?=\/|$)/, () => home);
-  const root = realFolder(given === undefined ? findRoot(realFolder(cwd)) : resolve(cwd, given));
+  const root = realFolder(given === undefined ? findRoot(realFolder(cwd)) : resolve(cwd, given), "--workspace-root");
   const stateHome = env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME) ? env.XDG_STATE_HOME : undefined;
   const hash = createHash("sha256").update(root).digest("hex").slice(0, 12);
   return {
@@ -87,7 +87,20 @@ function findRoot(cwd: string): string {
   const folders = foldersUpToRepository(cwd) ?? [cwd];
   const places = folders.flatMap((folder) => WORKSPACE_PLACES.map((place) => join(folder, place)));
   const found = places.find((place) => existsSync(join(place, CONFIG_FILE))) ?? places.find(isWorkspace);
-  return found ?? join(folders.at(-1) ?? cwd, DEFAULT_FOLDER);
+  if (found === undefined) return join(folders.at(-1) ?? cwd, DEFAULT_FOLDER);
+  // Taking the file for a new workspace would hide the work so far, and start the day's cap afresh.
+  const used = join(found, DEFAULT_FOLDER);
+  if (!existsSync(join(found, MACHINE_DIR)) && existsSync(join(used, MACHINE_DIR))) {
+    throw new UsageError(
+      `The workspace is ${used}, but its settings are in ${found}. Move them into it, or choose one with --workspace-root.`,
+    );
+  }
+  return found;
+}
+
+/** Whether there is neither a workspace nor a repository to make one in, as when a command is given in the wrong folder. */
+export function isAstray({ root, exists }: Workspace): boolean {
+  return !exists && foldersUpToRepository(root) === undefined;
 }
 
 function foldersUpToRepository(folder: string): string[] | undefined {
@@ -97,10 +110,10 @@ function foldersUpToRepository(folder: string): string[] | undefined {
 }
 
 /** Resolves symlinks as far as the path exists, so that every spelling of a workspace has the same state. */
-function realFolder(path: string): string {
-  if (!existsSync(path)) return join(realFolder(dirname(path)), basename(path));
+export function realFolder(path: string, flag = ""): string {
+  if (!existsSync(path)) return join(realFolder(dirname(path), flag), basename(path));
   if (!statSync(path).isDirectory()) {
-    throw new UsageError(`${path} is a file, so it cannot hold the workspace. Name a folder with --workspace-root.`);
+    throw new UsageError(`${path} is a file. Name a folder${flag && ` with ${flag}`}.`);
   }
   return realpathSync.native(path);
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { isAstray } from "../../config/workspace.ts";
 import { UsageError } from "../../errors.ts";
 import { plain } from "../../ui/text.ts";
 import { EFFORTS, INTERNAL_ROLES, ROLES } from "../../workflow/vocabulary.ts";
@@ -66,6 +67,10 @@ async function set(command: Command, section: string[], settings: Record<string,
   const { workspace, print } = invocationOf(command);
   const given = Object.entries(settings).filter(([, value]) => value !== undefined);
   if (given.length === 0) throw new UsageError(`Nothing to set. The settings are:\n${command.helpInformation()}`);
+  if (isAstray(workspace) && command.optsWithGlobals().workspaceRoot === undefined)
+    throw new UsageError(
+      "There is no workspace or repository here. Run this in your repository, or first run: tightship init",
+    );
   const values = given.map(([key, value]) => [[...section, key], value] as const);
   const files = (await import("../../config/edit.ts")).setConfigValues({ workspace, values });
   const set = Object.fromEntries(values.map(([path, value]) => [path.join("."), value]));

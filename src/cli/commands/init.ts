@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import type { Command } from "commander";
+import { isAstray } from "../../config/workspace.ts";
 import { plain } from "../../ui/text.ts";
 import { examples, invocationOf } from "../invocation.ts";
 
@@ -38,6 +39,9 @@ export function addInit(program: Command): void {
               ...result.extended.map((path) => `Added to ${name(path)}`),
               ...notes,
               `The workspace is ${workspace.root}. Every setting is optional.`,
+              ...(isAstray(workspace)
+                ? ["It is not in a git repository. If that is a slip, delete it and run this in your repository."]
+                : []),
               ...(discord?.notes ?? []),
               `Next: tightship doctor, then ${discord ? "tightship start, then send the bot a DM" : 'tightship do "TASK"'}`,
             ].join("\n"),

@@ -13,7 +13,7 @@ const action = z
       .enum(["foreground", "managed"])
       .default("foreground")
       .describe("A `managed` action runs in the background."),
-    domain: z.string().default("").describe("A label for the action's subject."),
+    domain: z.string().default("").describe("A note for whoever reads the file. It has no effect."),
     allowed_params: listOf(text).default([]).describe("The parameters that a caller may give."),
   })
   .superRefine(

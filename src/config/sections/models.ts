@@ -52,22 +52,25 @@ export const providers = z
 
 const optionalText = z.string().default("");
 
-export const researchDefaults = section("Settings of the research role.", {
-  command: z
-    .array(z.string())
-    .default([])
-    .describe(
-      "A program and its arguments that does outside research, in place of the model's web search. It is sent the other keys.",
-    ),
-  app: optionalText.describe("The research app."),
-  notebook: optionalText.describe("The notebook to research in."),
-  files: listOf(text)
-    .default([])
-    .describe("Files of the repository, or Markdown files of the workspace, that the research step is shown."),
-  mode: optionalText.describe("The research app's mode."),
-  profile_path: optionalText.describe("The research app's browser profile."),
-  reasoning_level: optionalText.describe("The research app's reasoning level."),
-  completion_timeout: seconds.default(600).describe("Seconds that a web search step may take."),
-  callback_timeout: seconds.default(1200).describe("Seconds that `command` may take."),
-  cleanup: z.boolean().default(false).describe("Whether the research app's conversation is removed afterwards."),
-});
+export const researchDefaults = section(
+  "Settings of the research role. Those of the research app have no effect but to be sent to `command`.",
+  {
+    command: z
+      .array(z.string())
+      .default([])
+      .describe(
+        "A program and its arguments that does outside research, in place of the model's web search. It is sent the other keys.",
+      ),
+    app: optionalText.describe("The research app."),
+    notebook: optionalText.describe("The notebook to research in."),
+    files: listOf(text)
+      .default([])
+      .describe("Files of the repository, or Markdown files of the workspace, that the research step is shown."),
+    mode: optionalText.describe("The research app's mode."),
+    profile_path: optionalText.describe("The research app's browser profile."),
+    reasoning_level: optionalText.describe("The research app's reasoning level."),
+    completion_timeout: seconds.default(600).describe("Seconds that a web search step may take."),
+    callback_timeout: seconds.default(1200).describe("Seconds that `command` may take."),
+    cleanup: z.boolean().default(false).describe("Whether the research app's conversation is removed afterwards."),
+  },
+);

@@ -29,7 +29,8 @@ export function parseLayer(options: { file: string; text: string; shape: Shape }
   const { file, shape } = options;
   const { document, lineAt } = parseYaml(options.text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"));
   const problemAt = (offset: number, message: string) => ({ file, line: lineAt(offset), message });
-  refuseProblems(document.errors.slice(0, 1).map((error) => problemAt(error.pos[0], syntaxMessage(error))));
+  const [error] = document.errors;
+  if (error) refuseProblems([problemAt(error.pos[0], syntaxMessage(error, options.text))]);
 
   const layer: Layer = { file, value: undefined, places: new Map(), problems: [] };
   const report = (node: ParsedNode, message: string, unknownKey?: Path) =>

@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import type { z } from "zod";
+import { UsageError } from "../../errors.ts";
 import { type Problem, refuseProblems } from "../problems.ts";
 import { readText } from "../read-text.ts";
 import { type Layer, MAX_YAML_BYTES, parseLayer, placeKey } from "./layer.ts";
@@ -18,11 +20,18 @@ export async function loadYaml<Schema extends z.ZodType>(options: {
 }): Promise<z.output<Schema>> {
   const { files, texts, schema, checkFile } = options;
   const shape = shapeOf(schema);
-  const layers = files.map((file) =>
-    parseLayer({ file, text: texts?.[file] ?? readText(file, MAX_YAML_BYTES) ?? "", shape }),
-  );
+  const layers = files.map((file) => parseLayer({ file, text: texts?.[file] ?? readYaml(file), shape }));
   for (const layer of layers) layer.problems.push(...((await checkFile?.(layer)) ?? []));
   return validateLayers({ layers, schema, shape });
+}
+
+/** Every file is optional, so one under the other spelling would be passed over in silence, with its caps. */
+export function readYaml(file: string): string {
+  const text = readText(file, MAX_YAML_BYTES);
+  const misnamed = file.replace(/\.yaml$/, ".yml");
+  if (text === undefined && existsSync(misnamed))
+    throw new UsageError(`${misnamed} is not read. Rename it to ${file}.`);
+  return text ?? "";
 }
 
 export function validateLayers<Schema extends z.ZodType>(options: {

@@ -21,6 +21,7 @@ const CAUSES: Partial<Record<YAMLError["code"], string>> = {
   MULTILINE_IMPLICIT_KEY: "Check the indentation, and that a colon and a space follow each key",
 };
 
-export function syntaxMessage({ code, message }: YAMLError): string {
+export function syntaxMessage({ code, message }: YAMLError, text: string): string {
+  if (text.trimStart().startsWith("```")) return "This is Markdown. Remove the ``` lines around the YAML.";
   return `This is not valid YAML. ${CAUSES[code] ?? message}.`;
 }

@@ -1,0 +1,50 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { scratchEnv, startCli } from "./support/cli.ts";
+import { git, tempDir, writeFiles } from "./support/git.ts";
+import { smallProject } from "./support/small-project.ts";
+
+test("in the wrong folder, a setting is refused, and init says where it is", async () => {
+  const [cwd, env] = [tempDir(), scratchEnv()];
+  const run = (line) => startCli(line.split(" "), { cwd, env }).done;
+  expect(await run("config role set --agent qa --reasoning low")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("no workspace or repository here"),
+  });
+  expect(readdirSync(cwd)).toEqual([]);
+  expect((await run("init")).stdout).toContain("not in a git repository");
+});
+
+test("doctor finds notes that a late step could not read", async () => {
+  const project = await smallProject({}, { config: {} });
+  writeFiles(project.root, { "qa/AGENTS.md": Buffer.from("café", "latin1") });
+  const { code, json } = await project.run("doctor", "--json");
+  expect(code).toBe(2);
+  expect(json.checks.filter(({ ok }) => !ok)).toMatchObject([{ detail: expect.stringContaining("save it as UTF-8") }]);
+});
+
+test("a backup inside the repository cannot be committed by accident, and one onto a file is refused", async () => {
+  const project = await smallProject();
+  await project.run("backlog", "add", "Anything");
+  expect((await project.run("backup", "saved")).code).toBe(0);
+  expect(git(project.repo, "status", "--porcelain")).toBe("");
+  expect(await project.run("backup", "greeting.txt")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("is a file"),
+  });
+});
+
+test("a workspace at the repository's root is restored without the project's files", async () => {
+  const project = await smallProject(
+    {},
+    { files: { "team_runtime.yaml": "stance: frugal\n", "qa/AGENTS.md": "Look." } },
+  );
+  const folder = join(tempDir(), "backup");
+  await project.run("backlog", "add", "Anything");
+  await project.run("backup", folder);
+  for (const name of [".teams_runtime", "qa", "greeting.txt"]) rmSync(join(project.repo, name), { recursive: true });
+  expect((await project.run("restore", folder)).code).toBe(0);
+  expect(["qa/AGENTS.md", "greeting.txt"].map((name) => existsSync(join(project.repo, name)))).toEqual([true, false]);
+  expect((await project.run("backlog", "list")).stdout).toContain("Anything");
+});
