@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -45,6 +46,18 @@ describe("kinds of repository", () => {
     expect(git(repository, "show", "tightship/x:a")).toBe("2");
     expect(git(repository, "rev-parse", "tightship/x^")).toBe(base);
     expect(git((await open()).dir, "log", "--format=%H")).toContain(base);
+  });
+
+  test("a sparse partial clone is told the command that downloads the rest", async () => {
+    const origin = withHistory();
+    commitFiles(origin, { "far/b": "2\n" });
+    const dir = tempDir();
+    git(dir, "clone", "--filter=blob:none", "--sparse", `file://${origin}`, ".");
+    const { failure } = await cloneOf(dir).catch((error) => error);
+    expect(failure).toMatchObject({ cause: "setup", message: expect.stringContaining("is a partial clone") });
+    execFileSync("sh", ["-c", failure.message.split(": ").at(-1)], { cwd: dir, env: { PATH: process.env.PATH } });
+    const { clone, tree } = await cloneOf(dir);
+    expect(await clone.readFile(tree, "far/b")).toBe("2\n");
   });
 });
 

@@ -18,7 +18,7 @@ interface Identity {
   email: string;
 }
 
-const tightship: Identity = { name: "Tightship", email: "tightship@localhost" };
+export const tightship: Identity = { name: "Tightship", email: "tightship@localhost" };
 
 export function commitOnce(store: ObjectStore, options: CommitOptions): Promise<string> {
   const ref = refOf(options.work, `commit-${options.job}`);

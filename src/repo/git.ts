@@ -8,6 +8,8 @@ export interface GitOptions {
   env: Env;
   input?: string | Uint8Array;
   signal?: AbortSignal;
+  timeoutMs?: number;
+  maxBytes?: number;
   /** Config that wins over every file. */
   config?: Record<string, string>;
   /** Variables to set, such as `GIT_INDEX_FILE`. Of those in `env`, git sees only PATH. */
@@ -26,15 +28,13 @@ const inert = {
 };
 
 /** Runs git without the machine's or the user's config, and leaves the exit code to the caller. */
-export function tryGit(args: readonly string[], { cwd, env, input, signal, config, variables }: GitOptions) {
+export function tryGit(args: readonly string[], { env, config, variables, ...options }: GitOptions) {
   // Passed as variables, since `-c` cannot carry a key with `=` in it.
   const settings = Object.entries({ ...inert, ...config });
   return runProgram({
     file: "git",
     args,
-    cwd,
-    input,
-    signal,
+    ...options,
     env: {
       PATH: env.PATH,
       LC_ALL: "C",

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Clone } from "./clone.ts";
+import { tidyPath } from "./paths.ts";
 
 const lockfile =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|go(\.work)?\.sum|(yarn|uv|poetry|pdm|Pipfile|Cargo|Gemfile|composer|mix)\.lock)$/;
@@ -30,6 +31,19 @@ export async function readPackage(clone: Clone, tree: string, path: string): Pro
   } catch {
     return undefined;
   }
+}
+
+/** Where each of a package's dependencies comes from. */
+export function sourcesOf(found: Package | undefined): Record<string, unknown> {
+  return Object.assign({}, found?.dependencies, found?.devDependencies, found?.overrides, found?.resolutions);
+}
+
+/** The root package's `file:` dependencies that these commands install as copies. npm only links to a folder. */
+export async function copiedDependencies(clone: Clone, tree: string, setup: readonly string[]): Promise<Set<string>> {
+  const copiesFolders = setup.some((command) => /\b(yarn|pnpm|bun)\b/.test(command));
+  const sources = Object.values(sourcesOf(await readPackage(clone, tree, "package.json")));
+  const paths = sources.flatMap((source) => /^(?:file:|(?=\.\/))(.+)/.exec(String(source))?.[1] ?? []).map(tidyPath);
+  return new Set(paths.filter((path) => copiesFolders || /\.(tgz|tar(\.gz)?)$/.test(path)));
 }
 
 /** The keys that match `keys` and differ between the two. */

@@ -86,7 +86,14 @@ async function fetchMissing(store: ObjectStore, source: string, object: string):
   const partial = await readConfig(source, store.env, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
   const args = fetchArgs(source, object, ["--quiet", partial.size > 0 ? "--depth=1" : "--update-shallow"]);
   // One pack arrives whole or not at all, where loose objects would not.
-  await git(args, inStore(store, { config: { "fetch.unpackLimit": "1" } }));
+  const { exitCode, stderr } = await tryGit(args, inStore(store, { config: { "fetch.unpackLimit": "1" } }));
+  if (exitCode === 0) return;
+  if (partial.size === 0 || !stderr.includes("pack-objects died")) throw gitFailure(args, store.dir, stderr);
+  const commit = object.slice(0, 12);
+  throw new JobError(
+    "setup",
+    `${source} is a partial clone that lacks some files of ${commit}, and Tightship contacts no remote. This downloads them and changes no checkout: git diff --shortstat $(git hash-object -t tree /dev/null) ${commit}`,
+  );
 }
 
 export async function hasObject(store: ObjectStore, object: string): Promise<boolean> {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Env } from "../config/env.ts";
 import { namesIn, remove } from "./disk.ts";
 import { git } from "./git.ts";
-import { cloneDir } from "./objects.ts";
+import { cloneDir, inStore } from "./objects.ts";
 import { pruneSpares } from "./spares.ts";
 
 /**
@@ -26,10 +26,5 @@ export async function pruneClone(options: {
   await Promise.all(expired.map((work) => remove(join(pins, work))));
   // Pins are written and removed as plain files, so they must stay unpacked.
   const config = { "gc.packRefs": "false", "gc.writeCommitGraph": "false", "repack.writeBitmaps": "false" };
-  await git(["gc", "--quiet", `--prune=${keepDays}.days.ago`], {
-    cwd: stateDir,
-    env,
-    config,
-    variables: { GIT_DIR: dir },
-  });
+  await git(["gc", "--quiet", `--prune=${keepDays}.days.ago`], inStore({ stateDir, env, dir }, { config }));
 }

@@ -1,7 +1,7 @@
-import { join } from "node:path";
-import { runProgram } from "../sandbox/spawn.ts";
-import { firstLine, records } from "./git.ts";
+import { firstLine, records, tryGit } from "./git.ts";
+import { inStore } from "./objects.ts";
 import type { Readable } from "./review-tree.ts";
+import { indexIn } from "./worktree-folders.ts";
 
 const MOST_BYTES = 32 * 1024 * 1024;
 
@@ -24,8 +24,7 @@ export async function listSnapshot(options: SearchOptions): Promise<string[]> {
 export async function searchSnapshot(
   options: SearchOptions & { pattern: string; maxBytes: number },
 ): Promise<{ lines: string[]; complete: boolean }> {
-  const grep = (...pattern: string[]) =>
-    onSnapshot(["-c", "core.quotePath=false", "grep", "--cached", "-I", "-n", ...pattern], options);
+  const grep = (...pattern: string[]) => onSnapshot(["grep", "--cached", "-I", "-n", ...pattern], options);
   // The prefix lets `$` match before a CRLF.
   let found = await grep("-P", "-e", `(*ANYCRLF)${options.pattern}`);
   if (found.stderr.includes("USE_LIBPCRE")) found = await grep("-E", "-e", options.pattern);
@@ -38,19 +37,16 @@ export async function searchSnapshot(
 /** Reads the runtime's own index and objects, so no ignored file, link or FIFO in the worktree is ever opened. */
 function onSnapshot(args: string[], options: SearchOptions & { maxBytes?: number }) {
   const { worktree, under, timeoutMs, signal, maxBytes = MOST_BYTES } = options;
-  return runProgram({
-    file: "git",
-    args: [...args, "--", under || "."],
-    cwd: worktree.dir,
-    env: {
-      PATH: worktree.clone.env.PATH,
-      LC_ALL: "C.UTF-8",
-      GIT_CONFIG_NOSYSTEM: "1",
-      GIT_LITERAL_PATHSPECS: "1",
-      GIT_DIR: worktree.clone.dir,
-      GIT_WORK_TREE: worktree.dir,
-      GIT_INDEX_FILE: join(worktree.notes, "index"),
-    },
-    ...{ timeoutMs, signal, maxBytes },
-  });
+  const { clone, dir, notes } = worktree;
+  const variables = {
+    LC_ALL: "C.UTF-8",
+    GIT_LITERAL_PATHSPECS: "1",
+    GIT_WORK_TREE: dir,
+    GIT_INDEX_FILE: indexIn(notes),
+  };
+  const config = { "core.quotePath": "false" };
+  return tryGit(
+    [...args, "--", under || "."],
+    inStore(clone, { cwd: dir, config, variables, timeoutMs, signal, maxBytes }),
+  );
 }

@@ -35,6 +35,22 @@ describe("reuse", () => {
   });
 
   test.each([
+    ["npm", "file:vendor/lib.tgz", "vendor/lib.tgz"],
+    ["yarn", "file:./lib/", "lib/index.js"],
+  ])("ends when a local dependency that %s copies has changed", async (manager, source, path) => {
+    const { develop, gate } = await gatedWorktree(
+      { "package.json": JSON.stringify({ dependencies: { lib: source } }), [path]: "good" },
+      {
+        setup: [`mkdir node_modules && cat */* > node_modules/lib # as ${manager} does`],
+        gates: ["grep good node_modules/lib"],
+      },
+    );
+    expect((await gate()).passed).toBe(true);
+    await develop({ [path]: "broken" });
+    expect(await gate()).toMatchObject({ passed: false, setupFailed: false });
+  });
+
+  test.each([
     "mkdir env && touch env/pyvenv.cfg",
     'mkdir -p node_modules/.bin && echo "$PWD" > node_modules/.bin/tool',
     'mkdir node_modules && ln -s "$PWD/a.js" node_modules/link',

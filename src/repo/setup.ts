@@ -5,7 +5,8 @@ import type { Clone } from "./clone.ts";
 import { reachOf } from "./command-reach.ts";
 import { readNote, remove, statOf, writeWhole } from "./disk.ts";
 import { type CommandHost, runCommand } from "./gate-result.ts";
-import { dependenciesChanged, isLockfile, runsInstallScripts, shapesInstall } from "./manifests.ts";
+import { copiedDependencies, dependenciesChanged, isLockfile, runsInstallScripts, shapesInstall } from "./manifests.ts";
+import { isWithin } from "./paths.ts";
 import { putInCache, takeFromCache } from "./setup-cache.ts";
 import { findOutputs, isBuilt, stampOutputs, tidyOutputs } from "./setup-outputs.ts";
 import type { Worktree } from "./worktree.ts";
@@ -86,7 +87,10 @@ async function keepLockfiles(worktree: Worktree, tree: string): Promise<string> 
 async function keyOf(clone: Clone, tree: string, setup: readonly string[]): Promise<string> {
   const commands = [...setup, runsInstallScripts];
   const { named } = await reachOf({ clone, tree, commands });
-  const inputs = [...(await clone.entries(tree))].filter(([path]) => shapesInstall(path) || named.has(path));
+  const copied = await copiedDependencies(clone, tree, setup);
+  const isInput = (path: string) =>
+    shapesInstall(path) || named.has(path) || (copied.size > 0 && isWithin(path, copied));
+  const inputs = [...(await clone.entries(tree))].filter(([path]) => isInput(path));
   // Native modules are compiled for one version of Node.
   const machine = [process.version, process.arch];
   return createHash("sha256")

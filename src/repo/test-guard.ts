@@ -15,7 +15,7 @@ import {
   testFile,
 } from "./guard/rules.ts";
 import { inlineTests, weakening } from "./guard/test-code.ts";
-import { changedKeys, type Package, readPackage, runsInstallScripts, shapesInstall } from "./manifests.ts";
+import { changedKeys, readPackage, runsInstallScripts, shapesInstall, sourcesOf } from "./manifests.ts";
 import { foldersOf } from "./paths.ts";
 
 interface Comparison {
@@ -125,10 +125,6 @@ async function packageReason({ clone, from, to }: Comparison, change: FileChange
   const [old, now] = [sourcesOf(before), sourcesOf(after)];
   const swapped = changedKeys(old, now).find((name) => name in old && redirected.test(String(now[name])));
   return swapped && `replaces the package ${swapped} with another`;
-}
-
-function sourcesOf(found: Package | undefined): Record<string, unknown> {
-  return Object.assign({}, found?.dependencies, found?.devDependencies, found?.overrides, found?.resolutions);
 }
 
 function readBoth({ clone, from, to }: Comparison, path: string): Promise<string[]> {

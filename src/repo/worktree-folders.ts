@@ -9,11 +9,12 @@ import { keepSpare } from "./spares.ts";
 
 const worktreeRoot = (stateDir: string) => join(stateDir, "worktrees");
 const notesRoot = (stateDir: string) => join(stateDir, "worktree-notes");
+export const indexIn = (notes: string) => join(notes, "index");
 
 /** Where the worktree with this safe name has its files, its notes, and the runtime's index among those. */
 export function foldersFor(stateDir: string, name: string) {
   const notes = join(notesRoot(stateDir), name);
-  return { dir: join(worktreeRoot(stateDir), name), notes, index: join(notes, "index") };
+  return { dir: join(worktreeRoot(stateDir), name), notes, index: indexIn(notes) };
 }
 
 const workOf = (name: string) => name.replace(/-[^-]*$/, "");
