@@ -151,6 +151,15 @@ test("when rounds run out the work is kept, and resume adds more", async () => {
   expect(readFileSync(join(project.repo, "greeting.txt"), "utf8")).toBe("hello world\n");
 });
 
+test("a squad that stops says where its commands run, and that an edited prompt is not read again", async () => {
+  const project = await squadProject({ squad_engineer: [submit()] }, { files: profileFile(["engineer"]) });
+  const { id } = (await project.squad("--rounds", "1")).json;
+  writeFiles(project.repo, { "prompt.txt": "Build something else." });
+  const { stdout } = await project.run("resume", id);
+  expect(stdout).toMatch(/prompt\.txt has changed[\s\S]*run the next commands there/);
+  expect(project.server.calls.at(-1).text).toContain(PROMPT);
+});
+
 test("a question waits for the owner's reply, which every later turn is told", async () => {
   const project = await squadProject({
     squad_pm: (call) =>
@@ -307,6 +316,12 @@ test.for([
     { "prompt.txt": "word ".repeat(900), "autogen_config.yaml": "token_optimization: {max_context_tokens: 800}" },
     [],
     /a prompt is never cut/,
+  ],
+  [
+    "a new project in which nobody may create a file",
+    { "prompt.txt": PROMPT, ...profileFile([{ type: "engineer", config: { file_operations: ["read", "write"] } }]) },
+    [],
+    /No agent of the profile "own" may create a file/,
   ],
   ["more than 100 rounds", { "prompt.txt": PROMPT }, ["--rounds", "101"], /at most 100 rounds/],
   ["a model with no key", { "prompt.txt": PROMPT }, ["--model", "openrouter/x"], /needs a key/],

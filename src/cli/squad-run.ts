@@ -23,7 +23,7 @@ export async function runSquad(command: Command, wish: Omit<CommandOf<"squad">, 
   const root = named ?? (repository ? undefined : join(folder, DEFAULT_FOLDER));
   const workspace = resolveWorkspace({ cwd: folder, root, env });
   if (!workspace.exists) {
-    await prepareSquad(start, await loadSettings(workspace, env));
+    await prepareSquad({ ...start, empty: !repository }, await loadSettings(workspace, env));
     if (repository) await targetIn(repository, relative(repository, folder), env);
     ensureWorkspace(workspace);
   }

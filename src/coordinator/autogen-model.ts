@@ -37,7 +37,12 @@ export function modelOf(autogen: Autogen, chosen: string | undefined, { config, 
       `${PROJECT_FILES.autogen}: llm_config.api_key would send ${keyVariable} to ${providers[0]}, and a project's file may name only that provider's own key. ${fix}`,
     );
   }
-  if (!env[keyVariable]?.trim()) {
+  if (config.cluster && keyVariable !== usual) {
+    throw new UsageError(
+      `${PROJECT_FILES.autogen} takes its key from ${keyVariable}, but a cluster's workers each use their own ${usual}. Write "\${${usual}}" there.`,
+    );
+  }
+  if (!config.cluster && !env[keyVariable]?.trim()) {
     throw new UsageError(
       `${PROJECT_FILES.autogen} takes its key from ${keyVariable}, which is not set. Set it in the environment or in the workspace's .env.`,
     );

@@ -1,11 +1,11 @@
 import { relative } from "node:path";
-import { realProject } from "../config/squad/files.ts";
+import { PROJECT_FILES, readPrompt, realProject } from "../config/squad/files.ts";
 import { UsageError } from "../errors.ts";
 import { createSquadRepository, repositoryOf } from "../repo/squad-folder.ts";
 import type { Event, Work } from "../workflow/machines.ts";
 import { isOutOfRounds } from "../workflow/squad/machine.ts";
 import { MAX_ROUNDS } from "../workflow/squad/profile.ts";
-import { newSquad } from "../workflow/squad/state.ts";
+import { newSquad, type Squad } from "../workflow/squad/state.ts";
 import type { CommandOf } from "./commands.ts";
 import type { Handler } from "./handlers.ts";
 import { newId } from "./ids.ts";
@@ -16,9 +16,9 @@ import { targetIn } from "./target.ts";
 export const startSquad: Handler<"squad"> = async ({ runtime, scheduler }, command, env) => {
   const settings = await runtime.settings(env);
   const folder = realProject(command.project);
-  const { squad, notes } = await prepareSquad({ ...command, project: folder }, settings);
   const place = { folder, workspace: runtime.workspace.root, env: settings.env };
   const existing = await repositoryOf(place);
+  const { squad, notes } = await prepareSquad({ ...command, project: folder, empty: !existing }, settings);
   if (!existing) await createSquadRepository(place);
   const repository = existing ?? folder;
   const { target, notes: where } = await targetIn(repository, relative(repository, folder), settings.env);
@@ -52,6 +52,19 @@ export async function retune(
   return {
     work: { ...work, options: read.options },
     after: { type: "retune", tuning: read.tuning, rounds: added },
-    notes: [...more, ...read.notes, ...(await checkModels(read, settings, work.family))],
+    notes: [...more, ...promptNotes(work), ...read.notes, ...(await checkModels(read, settings, work.family))],
   };
+}
+
+/** An owner who has edited the prompt expects the next round to build the new one. */
+function promptNotes({ id, folder, prompt }: Squad): string[] {
+  try {
+    if (readPrompt(folder) === prompt) return [];
+  } catch {
+    // The squad has its prompt, and needs no file.
+    return [];
+  }
+  return [
+    `${PROJECT_FILES.prompt} has changed, but the squad keeps the prompt that it started with. Once it stops, steer it with: tightship reply ${id} "TEXT"`,
+  ];
 }

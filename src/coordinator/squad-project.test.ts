@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir, writeFiles } from "../../test/support/git.ts";
 import { configSchema } from "../config/schema.ts";
-import { prepareSquad } from "./squad-project.ts";
+import { prepareSquad, readProjectSettings } from "./squad-project.ts";
 
 const PROFILES = `profiles:
   shop-team:
@@ -22,9 +22,9 @@ const PROFILES = `profiles:
 `;
 const KEYS = { OPENAI_API_KEY: "openai-key", ANTHROPIC_API_KEY: "anthropic-key", GITHUB_TOKEN: "github-token" };
 
-function prepare(files, { env = {}, project = tempDir(), ...wish } = {}) {
+function prepare(files, { env = {}, config = {}, project = tempDir(), ...wish } = {}) {
   writeFiles(project, { "prompt.txt": "Build it.", ...files });
-  const settings = { config: configSchema.parse({}), env: { ...KEYS, ...env } };
+  const settings = { config: configSchema.parse(config), env: { ...KEYS, ...env } };
   return prepareSquad({ project, ...wish, options: { sandbox: false, ...wish.options } }, settings);
 }
 const autogen = (text, wish) => prepare({ "autogen_config.yaml": text }, wish);
@@ -121,4 +121,19 @@ test("a literal key or an address is refused with the fix, and is not repeated",
 test("a temperature that the model cannot take is reported", async () => {
   const { notes } = await autogen("llm_config: {model: claude-opus-5-5, temperature: 0}");
   expect(notes).toContain("anthropic/claude-opus-5-5 takes no temperature, so none is sent.");
+});
+
+test("in a cluster the key is the workers' own, so the coordinator needs none and cannot name another", async () => {
+  const config = { cluster: { port: 7433 } };
+  const env = { OPENAI_API_KEY: undefined, OPENAI_TEAM_KEY: "team-key" };
+  const project = tempDir();
+  writeFiles(project, { "autogen_config.yaml": "llm_config: {model: gpt-4o, api_key: $OPENAI_API_KEY}" });
+  const { options } = readProjectSettings({ project, options: {} }, { config: configSchema.parse(config), env });
+  expect(options.model).toBe("openai/gpt-4o");
+  await expect(keyed("gpt-4o", "OPENAI_TEAM_KEY", { config, env })).rejects.toThrow("use their own OPENAI_API_KEY");
+});
+
+test.for(["squad_profiles.yaml", "autogen_config.yaml"])("%s that is not UTF-8 is refused as such", async (name) => {
+  for (const bytes of [Buffer.from("a: b\n", "utf16le"), Buffer.from("# café\n", "latin1")])
+    await expect(prepare({ [name]: bytes })).rejects.toThrow("save it as UTF-8");
 });

@@ -16,11 +16,14 @@ interface Wish {
   profile?: string;
   rounds?: number;
   options: RunOptions;
+  /** The squad is to create the repository. */
+  empty?: boolean;
 }
 
 /** What the project's two settings files ask for, under the owner's own options. */
-export function readProjectSettings({ project, profile: name, rounds, options: given }: Wish, settings: Settings) {
-  const { profile, settings: keys, notes } = chooseProfile(loadProfiles(project), name);
+export function readProjectSettings(wish: Wish, settings: Settings) {
+  const { project, profile: name, rounds, options: given, empty } = wish;
+  const { profile, settings: keys, notes } = chooseProfile(loadProfiles(project), { name, empty });
   const autogen = loadAutogen(project);
   const { model, alias, family } = modelOf(autogen, given.model, settings);
   return {

@@ -31,10 +31,10 @@ export function savingText({ tokens: { sent, full_history, saved } }: SquadView)
 }
 
 /** The rows that a squad adds to the account of how work ended. */
-export function squadRows(squad: SquadView): string[][] {
-  const { round, rounds, transcript, project, agents } = squad;
+export function squadRows(squad: SquadView, goesOn: boolean): string[][] {
+  const { round, rounds, transcript, project } = squad;
   return [
-    ["Project", `${plain(project)}${agents.every(({ passed }) => passed) ? "" : " (run the next commands there)"}`],
+    ["Project", `${plain(project)}${goesOn ? " (run the next commands there)" : ""}`],
     ["Rounds", `${round} of ${rounds}, ${plural(transcript.length, "turn")}`],
     ...(transcript.length > 0 ? [["Tokens", savingText(squad)]] : []),
   ];

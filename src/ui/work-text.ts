@@ -40,7 +40,7 @@ export function outcomeText(work: WorkView): string {
   const calls = `${plural(work.steps.length, "model step")}, ${plural(work.spend.calls, "call")}`;
   const unfinished = work.todos.some((todo) => todo.stage !== "done" && todo.stage !== "waiting");
   const rows = [
-    ...(work.squad ? squadRows(work.squad) : []),
+    ...(work.squad ? squadRows(work.squad, next !== null) : []),
     work.kind !== "action" && [
       "Cost",
       `${formatSpend(work.spend)} (${calls})${goal ? `, and ${formatUsd(goal.sprints.reduce((usd, { cost_usd }) => usd + cost_usd, 0))} in closed sprints` : ""}`,

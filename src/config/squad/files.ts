@@ -23,17 +23,23 @@ export function realProject(path: string): string {
   );
 }
 
+/** UTF-16 with no BOM is valid UTF-8, with a NUL beside each letter. */
+function readProjectFile(file: string, maxBytes: number): string | undefined {
+  const text = readText(file, maxBytes);
+  if (text?.includes("\0"))
+    throw new UsageError(`Cannot read ${file}: it holds NUL characters, so save it as UTF-8 text.`);
+  return text;
+}
+
 export function readPrompt(folder: string): string {
   const file = join(folder, PROJECT_FILES.prompt);
-  const text = readText(file, MAX_PROMPT_BYTES);
+  const text = readProjectFile(file, MAX_PROMPT_BYTES);
   if (text === undefined) throw new UsageError(`${file} is missing. Write in it what the squad should build.`);
   // A repository can hold a symlink, and this text goes to a model.
   const real = realpathSync(file);
   if (dirname(real) !== folder || !/\.(txt|md)$/i.test(basename(real))) {
     throw new UsageError(`${file} links to a file that may be secret. Replace the link with the text.`);
   }
-  if (text.includes("\0"))
-    throw new UsageError(`Cannot read ${file}: it holds NUL characters, so save it as UTF-8 text.`);
   const prompt = text.replace(/\r\n?/g, "\n").trim();
   if (prompt === "") throw new UsageError(`${file} is empty. Write in it what the squad should build.`);
   return prompt;
@@ -49,7 +55,7 @@ export function readSettings<Schema extends z.ZodType>(
   tolerates: (key: Path) => boolean,
 ) {
   const shape = shapeOf(schema);
-  const layer = parseLayer({ file, text: readText(file, MAX_YAML_BYTES) ?? "", shape });
+  const layer = parseLayer({ file, text: readProjectFile(file, MAX_YAML_BYTES) ?? "", shape });
   const foreign = layer.problems.filter(({ unknownKey }) => unknownKey && tolerates(unknownKey));
   const problems = layer.problems.filter((problem) => !foreign.includes(problem));
   const value = validateLayers({ layers: [{ ...layer, problems }], schema, shape });

@@ -91,7 +91,11 @@ export function defaultProfile(profiles: readonly LoadedProfile[]): string {
   return only && !second ? only.name : DEFAULT_PROFILE;
 }
 
-export function chooseProfile(profiles: readonly LoadedProfile[], name = defaultProfile(profiles)): LoadedProfile {
+/** In an `empty` project, every file has yet to be created. */
+export function chooseProfile(
+  profiles: readonly LoadedProfile[],
+  { name = defaultProfile(profiles), empty = false }: { name?: string; empty?: boolean } = {},
+): LoadedProfile {
   const chosen =
     profiles.find((entry) => entry.name === name) ??
     profiles.find((entry) => entry.name.toLowerCase() === name.trim().toLowerCase());
@@ -101,9 +105,9 @@ export function chooseProfile(profiles: readonly LoadedProfile[], name = default
       `There is no profile ${quote(name)}. The profiles are ${names}. See: tightship squad profiles`,
     );
   }
-  if (!chosen.profile.members.some((member) => writes(member))) {
+  if (!chosen.profile.members.some((member) => (empty ? member.operations.includes("create") : writes(member)))) {
     throw new UsageError(
-      `No agent of the profile ${quote(chosen.name)} may change a file. Add an engineer, or \`create\` and \`write\` to an agent's file_operations.`,
+      `No agent of the profile ${quote(chosen.name)} may ${empty ? "create" : "change"} a file. Add an engineer, or \`create\` and \`write\` to an agent's file_operations.`,
     );
   }
   return chosen;
