@@ -47,6 +47,17 @@ test("a request is drawn live in 80x24, survives resizes, and leaves only its st
   expect(scrollback).toMatch(/Work starts from HEAD[^─]*Completed/);
 });
 
+test("a frame that starts on the window's first line is not copied to the scrollback as it is redrawn", async () => {
+  const terminal = inTerminal(await smallProject({ developer_build: thinking() }), DO);
+  await terminal.sees(/developer +write greeting\.txt +claude/);
+  // Wrapping the wide frame pushes the cursor to the top.
+  terminal.resize(44, 10);
+  await terminal.sees(/^ {2}✓ ✓ ● build/m);
+  const clock = () => /Greet the world +r-\S+ +(\S+)/.exec(terminal.screen())?.[1];
+  for (const _ of [1, 2]) await expect.poll(clock, { timeout: 60_000 }).not.toBe(clock());
+  expect(count(terminal.all(), "✓ ✓ ● build")).toBe(1);
+});
+
 test("Ctrl-C stops the work and says how to resume; NO_COLOR and progress_display are honoured", async () => {
   const config = { progress_display: { show_token_usage: false, show_detailed_metrics: true } };
   const project = await smallProject({ developer_build: thinking() }, { config });
@@ -138,6 +149,7 @@ test("a squad shows its rounds, with its profile's display settings", async () =
   const project = await squadProject({ squad_engineer: held([]) }, { files });
   const args = ["squad", "--project", project.repo, "--profile", "own", "--rounds", "3", "--model", MODEL];
   const screen = await inTerminal(project, args).sees("● engineer");
+  expect(screen).toMatch(/engineer +squad engineer[\s\S]*idle +pm/);
   expect(screen).toMatch(/round +\S+ 1 of 3/);
   expect(screen).toMatch(/so far +1 call/);
 });

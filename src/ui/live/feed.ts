@@ -22,9 +22,9 @@ export interface FeedEntry extends Happening {
   who: string;
 }
 
-/** Lenses share one role, so each goes by its own name. */
+/** Lenses share one role, and a squad's agents only borrow theirs, so each goes by its own name. */
 export function whoRuns({ role, name }: Pick<JobRow, "role" | "name">): string {
-  return oneLine(role === "lens" ? name.replace(/^lens_/, "") : (role ?? "runtime"), 40);
+  return oneLine(/^(?:lens|squad)_(.+)/.exec(name)?.[1] ?? role ?? "runtime", 40);
 }
 
 export function happeningOf(update: Update): Happening | undefined {

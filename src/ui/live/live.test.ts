@@ -70,3 +70,15 @@ test.each([
   expect(lines.filter((line) => line.includes("developer"))).toHaveLength(4);
   expect(lines.join("\n")).toMatch(/spend +2 unpriced/);
 });
+
+test.each([
+  [45, { unmeasured: 0, heldUsd: 0 }],
+  [80, { unmeasured: 4, heldUsd: 0.9954 }],
+])("in %i columns the cap is still shown beside the spend", (columns, unknown) => {
+  const work = {
+    ...{ id: "r-1", title: "", started_at: 0, stations: [], resting: [], todos: [], agents: [], cap_usd: 25 },
+    spend: { calls: 9, usd: 0.0338, unpriced: 0, subscription: 0, ...unknown },
+  };
+  const drawing = { columns, rows: 20, now: 0, tick: 0, settings: config.progress_display };
+  expect(stripVTControlCharacters(frameOf({ works: [work], feed: [] }, drawing))).toContain(" of $25.00");
+});

@@ -2,9 +2,12 @@ import { Box, Text } from "ink";
 import type { ReactNode } from "react";
 
 const SPINNER = [..."⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"];
+const [INDENT, LABEL_WIDTH] = [2, 14];
+export const MIDDLE_STARTS = INDENT + LABEL_WIDTH;
 const ROLE_COLOURS: Record<string, string> = {
   research: "blue",
   planner: "magenta",
+  pm: "magenta",
   designer: "yellow",
   architect: "blue",
   developer: "cyan",
@@ -38,9 +41,9 @@ export function Bar({ share, width, colour }: { share: number; width: number; co
 /** Exactly one line: a fixed label, a middle that is cut to fit, and an end. */
 export function Row({ label, end, children }: { label?: ReactNode; end?: ReactNode; children?: ReactNode }) {
   return (
-    <Box height={1} overflow="hidden" paddingLeft={2}>
+    <Box height={1} overflow="hidden" paddingLeft={INDENT}>
       {label !== undefined && (
-        <Box width={14} flexShrink={0} paddingRight={1}>
+        <Box width={LABEL_WIDTH} flexShrink={0} paddingRight={1}>
           <Text wrap="truncate">{label}</Text>
         </Box>
       )}

@@ -1,6 +1,7 @@
 import { createWriteStream } from "node:fs";
 
-const ERASE_BELOW = "\r\x1b[J";
+/** Erasing from the window's first cell would count as clearing it, and tmux would copy each frame to the scrollback. */
+const ERASE_BELOW = "\r\x1b[K\x1b[C\x1b[J\r";
 /** A terminal that knows these shows all that lies between them at once, without flicker. */
 const [HOLD, SHOW] = ["\x1b[?2026h", "\x1b[?2026l"];
 const [SAVE_CURSOR, RESTORE_CURSOR, NEXT_LINE] = ["\x1b7", "\x1b8", "\r\x1b[B"];

@@ -7,7 +7,7 @@ import { percent, shortModel, stopwatch, tokenCount } from "../live/figures.ts";
 import type { LiveAgent, LiveWork } from "../live/live.ts";
 import type { Station } from "../live/stations.ts";
 import { plural } from "../text.ts";
-import { Bar, Row, Spinner, Who } from "./marks.tsx";
+import { Bar, MIDDLE_STARTS, Row, Spinner, Who } from "./marks.tsx";
 
 export interface Drawing {
   settings: DisplaySettings;
@@ -21,6 +21,8 @@ export interface Line {
   rank: number;
   element: ReactElement;
 }
+
+const BAR_WIDTH = 16;
 
 const STATION_STYLES = {
   pending: { mark: "○", dimColor: true },
@@ -41,7 +43,7 @@ export function workLines(work: LiveWork, drawing: Drawing): Line[] {
     ...(work.resting.length > 0 ? [line(7, dimRow("  idle", work.resting.join(", ")))] : []),
     ...(work.progress ? [line(3, progressRow(work.progress))] : []),
     ...todos.map((todo) => line(rankOf(todo), todoRow(todo))),
-    line(1, spendRow(work)),
+    line(1, spendRow(work, drawing)),
     ...(settings.show_token_usage && work.tokens ? [line(4, tokenRow(work.tokens))] : []),
     ...(settings.show_detailed_metrics ? [line(4, metricsRow(work))] : []),
   ];
@@ -98,7 +100,7 @@ function dimRow(label: string, text: string) {
 function progressRow({ done, total, unit }: NonNullable<LiveWork["progress"]>) {
   return (
     <Row label={<Text dimColor>{unit}</Text>}>
-      <Bar share={done / total} width={16} colour="green" /> {done} of {total}
+      <Bar share={done / total} width={BAR_WIDTH} colour="green" /> {done} of {total}
     </Row>
   );
 }
@@ -113,17 +115,20 @@ function todoRow({ number, title, stage, blocked }: LiveWork["todos"][number]) {
   );
 }
 
-function spendRow({ spend, cap_usd }: LiveWork) {
+/** The bar gives way to the figures. */
+function spendRow({ spend, cap_usd }: LiveWork, { columns }: Drawing) {
   const share = cap_usd ? (spend.usd + spend.heldUsd) / cap_usd : 0;
+  const [spent, cap] = [formatSpend(spend), cap_usd === null ? "" : ` of ${formatUsd(cap_usd)}`];
+  const width = Math.min(columns - MIDDLE_STARTS - spent.length - cap.length - 2, BAR_WIDTH);
   return (
     <Row label={<Text dimColor>spend</Text>}>
-      {cap_usd !== null && (
+      {cap_usd !== null && width >= 4 && (
         <>
-          <Bar share={share} width={16} colour={share >= 0.8 ? "yellow" : "cyan"} />{" "}
+          <Bar share={share} width={width} colour={share >= 0.8 ? "yellow" : "cyan"} />{" "}
         </>
       )}
-      <Text bold>{formatSpend(spend)}</Text>
-      {cap_usd !== null && ` of ${formatUsd(cap_usd)}`}
+      <Text bold>{spent}</Text>
+      {cap}
     </Row>
   );
 }
