@@ -18,7 +18,7 @@ export function summarizeWork(store: Store, row: WorkRow, active: readonly strin
     status,
     cause,
     reason,
-    next: nextCommand(row.id, cause),
+    next: nextCommand(row.id, cause, reason),
     cost_usd: knownCost(spend),
     spend,
     created_at: new Date(row.created_at).toISOString(),
@@ -26,7 +26,7 @@ export function summarizeWork(store: Store, row: WorkRow, active: readonly strin
   };
 }
 
-function nextCommand(id: string, cause: WorkRow["cause"]): string | null {
+function nextCommand(id: string, cause: WorkRow["cause"], reason: string): string | null {
   switch (cause) {
     case null:
       return null;
@@ -34,7 +34,8 @@ function nextCommand(id: string, cause: WorkRow["cause"]): string | null {
     case "empty_plan":
       return `tightship reply ${id} "YOUR ANSWER"`;
     case "cap":
-      return `tightship resume ${id} --cap USD`;
+      // The runtime's message names the key where the bound is one that no flag raises, such as the day's.
+      return `tightship resume ${id}${reason.includes("Raise caps.") ? "" : " --cap USD"}`;
     case "round_limit":
       return `tightship resume ${id} --rounds N`;
     case "confirmation":

@@ -133,3 +133,17 @@ test("a review's findings are shown with what was not reviewed", async () => {
   await page.locator(".panel", { hasText: "Findings" }).getByText("src/user.js:2").waitFor();
   await page.locator(".panel", { hasText: "Not reviewed" }).getByText("logo.png").waitFor();
 });
+
+test("an unpriced day is not shown as free, and work at the day's cap is not offered a higher cap of its own", async () => {
+  const project = await smallProject({}, { config: { caps: { day: 0.0001 } } });
+  expect((await project.do("Greet", "--model", "anthropic/no-such-price")).json.cost_usd).toBe(null);
+  const { id, cause, next } = (await project.do("Greet again")).json;
+  expect([cause, next]).toEqual(["cap", `tightship resume ${id}`]);
+  const { page } = await openPage((await startDashboard(project)).url);
+  await see(page, "Raise caps.day");
+  expect(await page.locator(".controls button").allTextContents()).toEqual(["Resume", "Cancel"]);
+
+  await go(page, "Spend");
+  expect(await page.locator(".tile", { hasText: "Busiest day" }).textContent()).toMatch(/day\d+ unpriced calls/);
+  expect(await page.locator(".numbers").first().textContent()).toContain("unpriced");
+});

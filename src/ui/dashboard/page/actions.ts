@@ -54,13 +54,13 @@ function replyForm(state: State, { id, plan }: Decision) {
   );
 }
 
-function capForm(state: State, { id, cap_usd, cause }: Decision) {
+function capForm(state: State, { id, cap_usd }: Decision, style: string) {
   const field = { name: "value", type: "number", min: cap_usd ?? 0, step: "any", required: true, inputmode: "decimal" };
   return orderForm(
     state,
     (cap) => ({ type: "resume", id, options: { cap: Number(cap) } }),
     h("input", { ...field, placeholder: "Cap in $", "aria-label": "New cap in USD" }),
-    h(cause === "cap" ? "button.primary" : "button", "Raise the cap"),
+    h(`button${style}`, "Raise the cap"),
   );
 }
 
@@ -96,6 +96,8 @@ export function actions(state: State, work: Decision): Child {
   const { id, status, cause, plan } = work;
   if (isFinal(status)) return null;
   const resumable = status !== "running" && !["confirmation", "question", "gaps"].includes(cause ?? "");
+  // The day's cap and the other bounds are raised in the config.
+  const atOwnCap = work.next?.includes("--cap");
   return h(
     "div.actions",
     plan ? planOf(plan, work.cap_usd) : work.reason && h("p.text", prose(work.reason)),
@@ -103,8 +105,8 @@ export function actions(state: State, work: Decision): Child {
       "div.controls",
       plan && orderButton(state, ".primary", "Confirm plan", { type: "sprint_confirm", id }),
       work.takes_reply && cause !== "cap" && replyForm(state, work),
-      (cause === "cap" || (status === "running" && work.cap_usd !== null)) && capForm(state, work),
-      resumable && orderButton(state, cause === "cap" ? "" : ".primary", "Resume", { type: "resume", id }),
+      (atOwnCap || (status === "running" && work.cap_usd !== null)) && capForm(state, work, atOwnCap ? ".primary" : ""),
+      resumable && orderButton(state, atOwnCap ? "" : ".primary", "Resume", { type: "resume", id }),
       orderButton(state, ".danger", "Cancel", { type: "cancel", id }, `Cancel ${id}? It cannot be resumed.`),
     ),
     orderError(state, id),

@@ -12,14 +12,14 @@ function roundUp(value: number): number {
 
 /** One column a day. The same numbers follow as a list, for keyboards, touch and screen readers. */
 export function columnChart(
-  days: { day: string; value: number; text: string }[],
+  days: { day: string; worked: boolean; value: number; text: string }[],
   options: { tone: Tone; format(value: number): string; top?: number },
 ) {
   const top = options.top ?? roundUp(Math.max(...days.map(({ value }) => value)));
   const columns = days.map(({ day, value, text }) =>
     h("div", { title: `${dayName(day)}: ${text}` }, value > 0 && h("span", { share: value / top })),
   );
-  const numbers = days.filter(({ value }) => value > 0).toReversed();
+  const numbers = days.filter(({ worked }) => worked).toReversed();
   return h(
     "div.inset",
     h(

@@ -21,6 +21,11 @@ export function diffPanel(id: string, diff: Diff | Error): Child {
   const rest = h("p.muted.inset", "That is its start. For all of it: ", h("code", `tightship show ${id} --diff`));
   return (
     diff.files.length > 0 &&
-    panel("Changes", muted(plural(diff.files.length, "file")), diff.files.map(fileDiff), diff.cut && rest)
+    panel(
+      "Changes",
+      muted(diff.cut && "The first ", plural(diff.files.length, "file")),
+      diff.files.map(fileDiff),
+      diff.cut && rest,
+    )
   );
 }

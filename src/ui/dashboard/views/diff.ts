@@ -17,7 +17,7 @@ export async function viewDiff(lookout: Lookout, id: string) {
   let room = MAX_LINES;
   // Each is parsed alone, since two todos' changes to one file are no series of patches.
   for (const patch of (await diffOfWork(work, lookout)).split(/^(?=diff --git )/m)) {
-    if (room < 0) break;
+    if (room <= 0) return { files, cut: true };
     for (const file of parseDiff(patch)) {
       const lines = file.hunks.flatMap(linesOfHunk);
       const { path, added, deleted } = changeOf(file);

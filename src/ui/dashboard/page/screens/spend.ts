@@ -32,8 +32,9 @@ export const spendScreen: Screen = async ({ query }) => {
 
 function charts({ total, by_day, by_role, by_model, estimates }: SpendView) {
   const { tokens } = total;
+  const [busiest = total] = by_day.toSorted((a, b) => b.spend.usd - a.spend.usd || b.spend.calls - a.spend.calls);
   const days = (value: (day: SpendView["by_day"][number]) => { value: number; text: string }) =>
-    by_day.map((day) => ({ day: day.name, ...value(day) }));
+    by_day.map((day) => ({ day: day.name, worked: day.spend.calls > 0, ...value(day) }));
   const shares = (groups: SpendView["by_role"], name: (text: string) => string) =>
     barList(groups.map((group) => ({ label: name(group.name), value: group.spend.usd, text: money(group.spend) })));
   return [
@@ -42,7 +43,7 @@ function charts({ total, by_day, by_role, by_model, estimates }: SpendView) {
       tile("Total", money(total.spend), muted(plural(total.spend.calls, "model call"))),
       tile(
         "Busiest day",
-        formatUsd(Math.max(...by_day.map(({ spend }) => spend.usd))),
+        money(busiest.spend),
         muted(`${plural(by_day.filter(({ spend }) => spend.calls > 0).length, "day")} with work`),
       ),
       tile(
