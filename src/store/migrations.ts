@@ -1,3 +1,16 @@
+/** Adds the billed calls that `where` selects to `spend_totals`, or takes them out. It is part of a migration. */
+const tally = (sign: "+" | "-", where: string) => `
+  INSERT INTO spend_totals
+  SELECT day, role, model, ${sign}1, ${sign}ifnull(usd, 0), ${sign}(status = 'unmeasured'),
+    ${sign}iif(status = 'unmeasured', charged_usd, 0), ${sign}(status = 'measured' AND usd IS NULL), ${sign}subscription,
+    ${sign}ifnull(input, 0), ${sign}ifnull(cache_read, 0), ${sign}ifnull(cache_write, 0), ${sign}ifnull(output, 0)
+  FROM ledger WHERE ${where} AND status IN ('measured', 'unmeasured')
+  ON CONFLICT DO UPDATE SET calls = calls + excluded.calls, usd = usd + excluded.usd,
+    unmeasured = unmeasured + excluded.unmeasured, held_usd = held_usd + excluded.held_usd,
+    unpriced = unpriced + excluded.unpriced, subscription = subscription + excluded.subscription,
+    input = input + excluded.input, cache_read = cache_read + excluded.cache_read,
+    cache_write = cache_write + excluded.cache_write, output = output + excluded.output;`;
+
 /** The database's `user_version` is the number of these that it has had. A released one never changes. */
 export const MIGRATIONS = [
   `
@@ -136,5 +149,28 @@ export const MIGRATIONS = [
     INSERT INTO day_totals VALUES (new.day, new.subscription, new.charged_usd - old.abandoned * old.charged_usd)
     ON CONFLICT DO UPDATE SET settled_usd = settled_usd + excluded.settled_usd;
   END;
+  `,
+  `
+  -- Running totals, so that a chart or a scrape, which the writer may be serving, reads no call.
+  CREATE TABLE spend_totals (
+    day TEXT NOT NULL,
+    role TEXT NOT NULL,
+    model TEXT NOT NULL,
+    calls INTEGER NOT NULL,
+    usd REAL NOT NULL,
+    unmeasured INTEGER NOT NULL,
+    held_usd REAL NOT NULL,
+    unpriced INTEGER NOT NULL,
+    subscription INTEGER NOT NULL,
+    input INTEGER NOT NULL,
+    cache_read INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    PRIMARY KEY (day, role, model)
+  ) STRICT, WITHOUT ROWID;
+  ${tally("+", "true")}
+  CREATE TRIGGER spend_added AFTER INSERT ON ledger BEGIN ${tally("+", "id = new.id")} END;
+  CREATE TRIGGER spend_changing BEFORE UPDATE ON ledger BEGIN ${tally("-", "id = old.id")} END;
+  CREATE TRIGGER spend_changed AFTER UPDATE ON ledger BEGIN ${tally("+", "id = new.id")} END;
   `,
 ];

@@ -10,7 +10,7 @@ const TOKEN_KINDS = { input: "input", cacheRead: "cache_read", cacheWrite: "cach
 /** Counters are sums of the whole ledger, so a restart does not reset them. */
 export async function exposition(lookout: Lookout): Promise<{ text: string; type: string }> {
   const { groups, status, channels, dayCap } = lookout.read((store) => ({
-    groups: spendGroups(store, { since: 0 }),
+    groups: spendGroups(store, ["role", "model"]),
     status: viewStatus(store, lookout.writer(), Date.now()),
     channels: channelCounts(store, {}),
     dayCap: dayCapOf(store, lookout.config()),

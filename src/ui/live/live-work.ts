@@ -3,7 +3,7 @@ import { capOf } from "../../coordinator/lineup.ts";
 import type { Spend } from "../../cost/spend.ts";
 import type { Store } from "../../store/database.ts";
 import { type JobRow, jobsOfWork } from "../../store/jobs.ts";
-import { spendGroups } from "../../store/spend-groups.ts";
+import { spendSumsOf } from "../../store/spend-groups.ts";
 import { loadWork, type WorkRow } from "../../store/work.ts";
 import type { Work } from "../../workflow/machines.ts";
 import { oneLine } from "../text.ts";
@@ -18,7 +18,7 @@ export type StoredPart = ReturnType<typeof readLiveWork>;
 export function readLiveWork(store: Store, row: WorkRow, config: Config) {
   const work = loadWork(store, row.id);
   const jobs = jobsOfWork(store, row.id);
-  const { spend, tokens } = usageOf(spendGroups(store, { work: row.id }));
+  const { spend, tokens } = usageOf([spendSumsOf(store, row.id)]);
   const details = detailsOf(work);
   const todos = details.todos.map(({ number, title, stage, blocked }) => ({
     ...{ number, stage, title: oneLine(title, 200), blocked: blocked !== null },

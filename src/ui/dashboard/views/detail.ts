@@ -1,10 +1,10 @@
 import { gateRunsOf } from "../../../store/gate-runs.ts";
 import { jobsOfWork } from "../../../store/jobs.ts";
-import { spendGroups } from "../../../store/spend-groups.ts";
+import { spendSumsOf } from "../../../store/spend-groups.ts";
 import { requireWork } from "../../../store/work.ts";
 import { usageOf } from "../../live/usage.ts";
 import { summarizeWork } from "../../work-summary.ts";
-import { wentWell } from "../../work-text.ts";
+import { publishedText, wentWell } from "../../work-text.ts";
 import { viewWork } from "../../work-view.ts";
 import type { Lookout } from "../lookout.ts";
 import { decisionOf } from "./decision.ts";
@@ -20,7 +20,8 @@ export function viewDetail({ read, live, config }: Lookout, id: string) {
     return {
       ...work,
       decision: decisionOf(store, summarizeWork(store, row, live.active()), config()),
-      tokens: usageOf(spendGroups(store, { work: row.id })).tokens,
+      tokens: usageOf([spendSumsOf(store, row.id)]).tokens,
+      published: work.pull_request && publishedText(work.pull_request),
       model_steps: steps.length,
       timeline: timeline.map((job, index) => ({
         ...job,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { dayOf } from "../../../coordinator/clock.ts";
-import { type SpendGroup, spendGroups } from "../../../store/spend-groups.ts";
+import { spendGroups } from "../../../store/spend-groups.ts";
 import { listWork, loadWork } from "../../../store/work.ts";
 import { usageOf } from "../../live/usage.ts";
 import { groupBy } from "../../metrics-sums.ts";
@@ -19,10 +19,13 @@ export type SpendView = ReturnType<typeof viewSpend>;
 export function viewSpend({ read, config, live }: Lookout, { days }: z.output<typeof spendQuerySchema>) {
   const today = Date.parse(dayOf(Date.now(), config().sprint.timezone));
   const first = today - (days - 1) * DAY_MS;
-  const names = Array.from({ length: days }, (_, index) => dayOf(first + index * DAY_MS, "UTC"));
+  const names = Array.from({ length: days }, (_, index) => new Date(first + index * DAY_MS).toISOString().slice(0, 10));
   return read((store) => {
-    // No time zone is a day ahead of UTC.
-    const groups = spendGroups(store, { since: first - DAY_MS }).filter(({ day }) => Date.parse(day) >= first);
+    const groups = spendGroups(store, ["day"], names[0]);
+    const dearestFirst = (key: "role" | "model") =>
+      spendGroups(store, [key], names[0])
+        .sort((a, b) => b.usd - a.usd)
+        .map((group) => ({ name: group[key], ...usageOf([group]) }));
     const byDay = groupBy(groups, ({ day }) => day);
     const estimates = listWork(store, { kind: "sprint", limit: ESTIMATES }).flatMap((row) => {
       const estimate = row.updated_at >= first && detailsOf(loadWork(store, row.id)).sprint?.estimate;
@@ -31,15 +34,9 @@ export function viewSpend({ read, config, live }: Lookout, { days }: z.output<ty
     return {
       total: usageOf(groups),
       by_day: names.map((name) => ({ name, ...usageOf(byDay.get(name) ?? []) })),
-      by_role: dearestFirst(groups, "role"),
-      by_model: dearestFirst(groups, "model"),
+      by_role: dearestFirst("role"),
+      by_model: dearestFirst("model"),
       estimates,
     };
   });
-}
-
-function dearestFirst(groups: readonly SpendGroup[], key: "role" | "model") {
-  return [...groupBy(groups, (group) => group[key])]
-    .map(([name, some]) => ({ name, ...usageOf(some) }))
-    .sort((a, b) => b.spend.usd - a.spend.usd);
 }

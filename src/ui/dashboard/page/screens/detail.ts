@@ -14,13 +14,14 @@ import { reviewPanels } from "../review.ts";
 import type { Screen, State } from "../state.ts";
 import { timelinePanel } from "../timeline.ts";
 
-/** A diff costs git some work, so it is asked for again only when a step has ended. */
+/** A diff costs git some work, so it is asked for again only when the work's state has changed, or after an error. */
 let kept: { key: string; diff: Diff | Error } | undefined;
 
 export const detailScreen: Screen = async ({ id }) => {
   const work = await get<Detail>(`work/${id}`);
-  const key = `${id} ${work.timeline.filter(({ status }) => status !== "running").length}`;
-  if (kept?.key !== key) kept = { key, diff: await get<Diff>(`work/${id}/diff`).catch((error: Error) => error) };
+  const key = `${id} ${work.updated_at}`;
+  if (kept?.key !== key || kept.diff instanceof Error)
+    kept = { key, diff: await get<Diff>(`work/${id}/diff`).catch((error: Error) => error) };
   const { diff } = kept;
   return { title: work.title, draw: (state) => draw(work, diff, state) };
 };
@@ -65,7 +66,7 @@ function sprintsPanel({ sprints }: NonNullable<Detail["goal"]>) {
 function draw(work: Detail, diff: Diff | Error, state: State) {
   const live = state.pulse.live.works.find(({ id }) => id === work.id);
   const controls = actions(state, work.decision);
-  const { branch, commit, merged, review, findings, files, pull_request: pull } = work;
+  const { branch, commit, merged, review, findings, files, published } = work;
   return [
     h(
       "div.heading",
@@ -90,7 +91,7 @@ function draw(work: Detail, diff: Diff | Error, state: State) {
               h("code", merged ? branch : `git merge ${branch}`),
             ],
         ),
-      pull && h("p.text", "Pull request: ", pull.problem ?? pull.url ?? "waits for GitHub"),
+      published && h("p.text", review ? "Comment: " : "Pull request: ", published),
     ),
     tiles(work),
     h(
