@@ -42,6 +42,12 @@ test.each([
   expect(destinations({ hosts: [], ports: [] }, named).hosts).toContain("one.test:443");
 });
 
+test("uv finds its index among the system's settings, which a project's own do not hide", () => {
+  const index = '[[index]]\nurl = "https://one.test/simple"\ndefault = true\n';
+  const { env } = copy(".config/uv/uv.toml", index);
+  expect(textOf(join(env.XDG_CONFIG_DIRS, "uv/uv.toml"))).toBe(index);
+});
+
 test("a file that the owner shares keeps its token", () => {
   expect(copy(".npmrc", "//one.test/:_authToken=dummy", { share: true }).copied).toContain("_authToken=dummy");
 });

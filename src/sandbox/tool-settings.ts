@@ -13,6 +13,8 @@ interface Tool {
   copy: string;
   /** Names the copy, for a tool that does not look in the folders above. */
   variable?: string;
+  /** The folder that the variable names, where it does not name the copy itself. */
+  folder?: string;
   /** Whether the tool refuses a key that stands twice, so that only the last file can be taken. */
   single?: true;
 }
@@ -47,7 +49,10 @@ const TOOLS: Tool[] = [
   {
     sources: (env) => ["/etc/uv/uv.toml", config(env, "uv/uv.toml")],
     keys: "index-url extra-index-url url name default explicit native-tls",
-    copy: "uv.toml",
+    // As the system's file. uv stops looking upwards at a project's own settings, and UV_CONFIG_FILE would replace them.
+    copy: "settings/uv/uv.toml",
+    variable: "XDG_CONFIG_DIRS",
+    folder: "settings",
     single: true,
   },
   {
@@ -94,7 +99,7 @@ export function copyToolSettings(options: { env: Env; stateDir: string; shared: 
     const copy = join(stateDir, tool.copy);
     writeIfChanged(copy, `${text}\n`);
     if (!text && !tool.variable) continue;
-    if (tool.variable) result.env[tool.variable] = copy;
+    if (tool.variable) result.env[tool.variable] = join(stateDir, tool.folder ?? tool.copy);
     result.copies.push(copy);
   }
   return result;
