@@ -33,15 +33,16 @@ export async function bridgeNetwork(
   for (const [port, server] of servers) defer(await listen(server, { path: `/proc/self/fd/${fd}/${port}` }));
   return {
     args: ["--unshare-net", "--ro-bind", folder, INSIDE],
-    prelude: [...servers.keys()].map(relay).join("\n"),
+    prelude: [...servers.keys()].map((port) => relay(port, `UNIX-CONNECT:${INSIDE}/${port}`)).join("\n"),
     env: clientEnv,
   };
 }
 
-function relay(port: number): string {
+/** Shell lines that pass a loopback port on to a socat address. They wait until it listens, and exit if it cannot. */
+export function relay(port: number, address: string): string {
   const listening = `:${port.toString(16).toUpperCase().padStart(4, "0")} 00000000:0000 0A`;
   return `
-socat -t 60 TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,backlog=512,nodelay UNIX-CONNECT:${INSIDE}/${port} >/dev/null 3>&- &
+socat -t 60 TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,backlog=512,nodelay ${address} >/dev/null 3>&- &
 until grep -q "${listening}" /proc/net/tcp; do [ $? = 1 ] && kill -0 $! 2>/dev/null || exit 1; done`;
 }
 

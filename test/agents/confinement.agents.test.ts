@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { tempDir, writeFiles } from "../support/git.ts";
 import { DIALECTS } from "./dialects.ts";
-import { listen } from "./machine.ts";
+import { listen, processesOf } from "./machine.ts";
 import { cliSession } from "./session.ts";
 
 const LOGIN_FILES = [".codex/auth.json", ".claude/.credentials.json", ".gemini/oauth_creds.json"];
@@ -161,4 +161,19 @@ describe.each(Object.entries(DIALECTS))("%s", (cli, { shell, read, write, submit
     expect(cause).toBe(cli === "gemini" ? "setup" : "confined");
     expect(readdirSync(outside)).toEqual([]);
   });
+});
+
+it.each(["claude", "gemini"])("lets a command on %s reach a port in sandbox.ports, and no other", async (cli) => {
+  const { shell, submit } = DIALECTS[cli];
+  const visits = [];
+  const service = (name) => listen(createServer((_, response) => response.end(String(visits.push(name)))));
+  const [listed, other] = [await service("listed"), await service("other")];
+  const config = { sandbox: { ports: [Number(new URL(listed).port)] } };
+  const session = await cliSession(cli, { files: { "network.mjs": NETWORK_CHECK }, config });
+  const command = `node network.mjs ${listed} & node network.mjs ${other} --by-proxy; wait; echo ran-$((6*7))`;
+  session.answers.push(shell(command), submit());
+  await session.run();
+  expect(session.results()[0]).toContain("ran-42");
+  expect(visits).toEqual(["listed"]);
+  expect(processesOf(session.env)).toEqual([]);
 });

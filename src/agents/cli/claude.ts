@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { relay } from "../../sandbox/bridge.ts";
+import { destinations } from "../../sandbox/destinations.ts";
 import { words } from "../../sandbox/environment.ts";
 import { shellWord } from "../../sandbox/shell-word.ts";
 import type { Launch, Run } from "./adapter.ts";
@@ -77,12 +79,23 @@ async function launch(run: Run): Promise<Launch> {
 function commandPrelude({ host }: Run, credentials: string[]): string {
   const variables = Object.entries(splitEnv(host.shell).commandsOnly);
   const exports = variables.map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
-  return `${exports.join("")}unset ${credentials.join(" ")}\n`;
+  const ownLoopback = host.shell.enabled && process.platform === "linux";
+  const relays = ownLoopback ? destinations(host.config.sandbox).ports.map(throughProxy) : [];
+  return `${exports.join("")}unset ${credentials.join(" ")}\n${relays.join("")}`;
+}
+
+/** The one way out of claude's sandbox is its proxy, at HTTP_PROXY=http://LOGIN@127.0.0.1:PORT. */
+function throughProxy(port: number): string {
+  const address = `"PROXY:127.0.0.1:localhost:${port},proxyport=\${HTTP_PROXY##*:},proxyauth=\${login%@*}"`;
+  // In a subshell, so that a command's `wait` does not wait for it.
+  return `(login=\${HTTP_PROXY#*//}${relay(port, address)})\n`;
 }
 
 function sandboxSettings(run: Run, credentials: string[]) {
   const { task, host, cwd } = run;
   const { hidden, readable, writable } = reachOf("claude", run);
+  const { hosts, ports } = destinations(host.config.sandbox);
+  const allowedDomains = [...hosts, ...ports.map((port) => `localhost:${port}`)];
   // claude tells the model every path that is listed, so each costs tokens.
   const opened = outermost([...readable, ...writable].filter(inside(hidden)));
   return {
@@ -96,7 +109,7 @@ function sandboxSettings(run: Run, credentials: string[]) {
       // claude runs git outside its sandbox, and git follows this file.
       denyWrite: [task.access === "write" ? join(cwd, ".git") : cwd],
     },
-    network: { allowedDomains: host.config.sandbox.hosts, strictAllowlist: true, allowLocalBinding: true },
+    network: { allowedDomains, strictAllowlist: true, allowLocalBinding: true },
     credentials: { envVars: credentials.map((name) => ({ name, mode: "deny" })) },
   };
 }
