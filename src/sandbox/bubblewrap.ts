@@ -7,8 +7,7 @@ import { type FileView, isShown, type Rule } from "./file-view.ts";
 import { findProgram, lineage, realPath } from "./paths.ts";
 import { missingProgram } from "./spawn.ts";
 
-// sandbox-runtime's own bubblewrap line is not used. It needs ripgrep, leaves placeholder files, and as root drops the
-// capability that a nested sandbox needs.
+// sandbox-runtime's own bubblewrap line is not used. It needs ripgrep, and leaves placeholder files.
 
 /** The namespaces and mounts that every sandbox has, and so what a machine must allow. */
 export const BASE_ARGS = [
@@ -19,18 +18,12 @@ export const BASE_ARGS = [
 /** Root may write kernel settings even without capabilities. */
 const ROOT_ARGS = ["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]);
 
-/**
- * To nest a sandbox, root needs the capability to map itself, and the kernel wants a /proc of which no part is
- * covered. That one is mounted where nothing can reach it.
- */
-const ROOT_NESTING_ARGS = ["--cap-add", "CAP_SETFCAP", "--bind", "/proc", "/dev/.nest/proc", "--tmpfs", "/dev/.nest"];
-
 export const bubblewrap: Confine = async (confinement) => {
   const { view, cwd, network, env } = confinement;
   const bwrap = findProgram("bwrap", env);
   if (bwrap === undefined) throw new UsageError(missingProgram("bwrap"));
   const bridge = network === "open" ? undefined : await bridgeNetwork(confinement, network);
-  const asRoot = process.geteuid?.() === 0 ? [...ROOT_ARGS, ...(network === "open" ? ROOT_NESTING_ARGS : [])] : [];
+  const asRoot = process.geteuid?.() === 0 ? ROOT_ARGS : [];
   const mounts = [...view.mounts, ...hostSockets(view)];
   const sealed = mounts.filter(({ path, access }) => access === "sealed" && isFolder(path));
   return {

@@ -10,7 +10,7 @@ export type Confine = (confinement: Confinement) => Promise<Launch>;
 export interface Confinement {
   view: FileView;
   cwd: string;
-  /** `open` is for an agent CLI, which needs its API and starts a sandbox of its own inside this one. */
+  /** `open` is for an agent CLI, which needs its API. */
   network: Destinations | "open";
   /** The runtime's environment, to find programs and the user's proxy. */
   env: Env;

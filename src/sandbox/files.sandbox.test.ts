@@ -158,8 +158,3 @@ test("a confined CLI keeps its network and its own folders", async () => {
   expect(result.lines.sort()).toEqual(["EROFS", "reached"]);
   expect(textOf(join(login, "copy"))).toBe("login\n");
 });
-
-test("a confined CLI can start a sandbox of its own", async () => {
-  const nested = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-user --unshare-pid --unshare-net echo nested";
-  expect(await shellSite().stream(nested)).toMatchObject({ exitCode: 0, stderr: "", lines: ["nested"] });
-});

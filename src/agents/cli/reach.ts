@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Cli } from "../../cost/model.ts";
 import { words } from "../../sandbox/environment.ts";
-import { expandHome, findProgram, homeOf, isWithin, realPath } from "../../sandbox/paths.ts";
+import { findProgram, homeOf, isWithin, realPath } from "../../sandbox/paths.ts";
+import { ownersPaths } from "../../sandbox/policy.ts";
 import { programPaths, toolchainPaths } from "../../sandbox/toolchains.ts";
 import type { Run } from "./adapter.ts";
 
@@ -26,7 +27,7 @@ export function reachOf(cli: Cli, { task, host, cwd, temp }: Run): Reach {
   const holdsHome = (path: string) => home.some(inside([path]));
 
   const tools = real([...SYSTEM, ...toolchainPaths(env), ...state.filter((path) => !isWithin(cwd, path))]);
-  const shared = config.sandbox.read.map((path) => resolve(clone?.repository ?? cwd, expandHome(path, env)));
+  const shared = ownersPaths(config.sandbox.read, { repository: clone?.repository ?? cwd, env });
   const writable = real([temp, ...shell.caches, ...(task.access === "write" ? [cwd] : [])]);
   const readable = real([
     ...tools.filter((path) => !inside(secret)(path) && !holdsHome(path)),
