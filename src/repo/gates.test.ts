@@ -86,6 +86,17 @@ describe("exactly the tree", () => {
     },
   );
 
+  test.each([
+    ["chmod 600 a", "find a -perm 600 | grep a"],
+    ["chmod 700 src", "find src -perm 700 | grep src"],
+    ["ln a b", "test a -ef b"],
+  ])("what no commit holds of `%s` cannot turn a gate green", async (command, check) => {
+    const { develop, gate, worktree } = await gatedWorktree({ a: "1", "src/b": "" }, { gates: [check] });
+    await develop({ a: "2" }, `${command} && ${check} && touch worked`);
+    await worktree.snapshot();
+    expect(await gate()).toMatchObject({ passed: false, paths: expect.arrayContaining(["worked"]) });
+  });
+
   test("one gate's fixes do not reach the next", async () => {
     const { develop, gate } = await gatedWorktree({ a: "" }, { gates: ["echo fixed > a", "grep fixed a"] });
     await develop({ a: "broken" });

@@ -77,7 +77,10 @@ async function copyHistory(store: ObjectStore, source: string, object: string): 
   // Quoted, since a colon would end the path.
   const variables = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(stdout.slice(0, -1)) };
   const args = ["pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", join(packs, "pack")];
-  return (await tryGit(args, inStore(store, { variables, input: `${object}\n` }))).exitCode === 0;
+  const { exitCode } = await tryGit(args, inStore(store, { variables, input: `${object}\n` }));
+  // An attempt that was killed or filled the disk leaves its part of the history.
+  for (const name of await namesIn(packs)) if (name.startsWith("tmp_")) await remove(join(packs, name));
+  return exitCode === 0;
 }
 
 async function fetchMissing(store: ObjectStore, source: string, object: string): Promise<void> {

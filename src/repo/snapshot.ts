@@ -47,3 +47,9 @@ export async function stage(options: {
     );
   return true;
 }
+
+/** A hard link, or other permissions than those that git would give. `folderMode` is that of a new folder. */
+export function hasMoreThanGitKeeps(file: string, folderMode: number): boolean {
+  const stats = statOf(file);
+  return stats?.isFile() === true && (stats.nlink > 1 || (stats.mode & 0o666) !== (folderMode & 0o666));
+}

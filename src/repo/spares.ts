@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, renameSync, rmdirSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, remove, statOf } from "./disk.ts";
 import { openIndex } from "./index-file.ts";
@@ -47,7 +47,7 @@ export function takeSpare(stateDir: string, place: Checkout): void {
     .find((folder) => statOf(partsOf(folder).dir));
   if (!spare) return;
   move(partsOf(spare), place);
-  rmdirSync(spare);
+  rmSync(spare, { recursive: true });
 }
 
 /** With no `await` between choosing and moving, two jobs cannot take the same spare. */

@@ -11,7 +11,7 @@ import { findStrays, type Layout, layoutOf, resetFolderModes } from "./layout.ts
 import { litterPatterns, selfDeclaredLitter } from "./litter.ts";
 import { isObjectId, needing, resolve } from "./objects.ts";
 import { isInside, isWithin, safeName, tidyPath } from "./paths.ts";
-import { stage } from "./snapshot.ts";
+import { hasMoreThanGitKeeps, stage } from "./snapshot.ts";
 import { takeSpare } from "./spares.ts";
 import { foldersFor } from "./worktree-folders.ts";
 
@@ -142,7 +142,12 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     const brought = new Set([...outputs, ...copies.keys()]);
     const expected = [...planned].filter((path) => !tracked.has(path) && !isWithin(path, brought));
     const staged = await stage({ dir, index, found, base: baseFiles, byProducts, expected });
-    if (staged) current = await index.writeTree();
+    if (!staged) return current;
+    current = await index.writeTree();
+    // Entered without their times, these are written anew by the next restore, as any other checkout would have them.
+    const mode = statSync(notes).mode;
+    const unusual = [...found.changed, ...found.added].filter((path) => hasMoreThanGitKeeps(join(dir, path), mode));
+    if (unusual.length > 0) await index.set(unusual, await clone.entries(current));
     return current;
   }
 
