@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { byStep, tool } from "../../src/scripted/by-step.ts";
+import { byStep, submit, tool } from "../../src/scripted/by-step.ts";
 import { DIALECTS } from "../agents/dialects.ts";
 import { machine, processesOf } from "../agents/machine.ts";
 import { MODEL } from "../support/cli.ts";
 import { git, tempDir, writeFiles } from "../support/git.ts";
 import { until } from "../support/processes.ts";
 import { featureRepo, finds, INJECTION, panelSteps } from "../support/review.ts";
-import { todo } from "../support/small-project.ts";
+import { SMALL_FILES, todo } from "../support/small-project.ts";
+import { PROMPT, profileFile, writeAll } from "../support/squad.ts";
 import { openCluster, trap } from "./cluster.ts";
 
 test("review lenses run on a worker, for a branch and for a diff file", async () => {
@@ -27,6 +28,20 @@ test("review lenses run on a worker, for a branch and for a diff file", async ()
     expect(json).toMatchObject({ status: "completed", findings: [{ path: "src/user.js", line: 2 }] });
   }
   expect(cluster.server.calls.flatMap((call) => call.lastResults).join()).toContain("charge(cents)");
+});
+
+test("a squad builds an empty folder on a worker, with the key that its config names there alone", async () => {
+  const repo = tempDir();
+  const autogen = "llm_config: {model: claude-sonnet-4-6, api_key: $ANTHROPIC_API_KEY, max_tokens: 1500}";
+  writeFiles(repo, { "prompt.txt": PROMPT, "autogen_config.yaml": autogen, ...profileFile(["pm", "engineer"]) });
+  const script = byStep({ squad_pm: [submit()], squad_engineer: [writeAll(SMALL_FILES), submit()] });
+  const cluster = await openCluster({}, { repo, script });
+  const worker = cluster.worker("a");
+
+  expect((await cluster.run("squad", "--json")).json).toMatchObject({ status: "completed", merged: true });
+  expect(git(repo, "show", "HEAD:greeting.txt")).toBe("hello");
+  for (const call of cluster.server.calls)
+    expect([cluster.workerOf(call), call.body.max_tokens]).toEqual([worker, 1500]);
 });
 
 test("a CLI's revision on another worker starts afresh, and a CLI is stopped while the coordinator is away", async () => {

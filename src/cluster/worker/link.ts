@@ -60,6 +60,8 @@ export function openLink({ url, token, closed }: { url: URL; token: string; clos
       } catch (error) {
         given?.throwIfAborted();
         if (error instanceof JobError || (error instanceof Refusal && error.status < 500)) throw error;
+        // The network's errors come wrapped, so a bare one is this machine's disk, which asking again will not mend.
+        if (error instanceof Error && "syscall" in error) throw error;
         if (onceMs || closed.aborted || performance.now() - heardAt > PATIENCE_MS) {
           if (error instanceof Refusal) throw new JobError("outage", error.message);
           const cause = timeout.aborted
