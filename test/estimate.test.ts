@@ -112,6 +112,25 @@ test.each(STANCES)("under %s, the steps, models and tools of the estimate are th
   );
 });
 
+test("under quality, a high-risk todo's estimate has the panel's steps, as its run has", async () => {
+  const project = await smallProject({
+    planner_draft: [submit({ todos: [todo({ risk: "high" })] })],
+    developer_build: [write("greeting.js", "export const greeting = 'hello world';\n"), submit()],
+    ...{
+      lens_correctness: [submit()],
+      lens_security: [submit()],
+      lens_coverage: [submit()],
+      lens_description: [submit()],
+    },
+  });
+  const { sizes } = (await project.run("estimate", "--stance", "quality", "--json")).json;
+  expect((await (await inProcess(project)).do({ stance: "quality" })).status).toBe("completed");
+  const estimated = sizes.large.steps.map(({ step }) => step);
+  expect(estimated).toEqual(expect.arrayContaining([...new Set(project.server.calls.map(({ step }) => step))]));
+  expect(estimated).toEqual(expect.arrayContaining(["lens_correctness", "arbiter"]));
+  expect(estimated).not.toContain("architect_review");
+});
+
 test("a review's estimate has the workspace's own lenses, less the skipped ones, and splits a large diff", async () => {
   const project = await smallProject({}, { config: { review: { skip_lenses: ["Coverage"] } } });
   writeFiles(project.root, { "lenses/style.md": "---\nclass: trivial\n---\nCheck the style.\n" });

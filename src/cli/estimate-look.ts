@@ -1,6 +1,7 @@
 import { cliLogin } from "../agents/cli/probe.ts";
 import { envWithOptions, withOptions } from "../config/with-options.ts";
 import { dayOf } from "../coordinator/clock.ts";
+import { panelOutline } from "../coordinator/panel-outline.ts";
 import { loadSettings } from "../coordinator/settings.ts";
 import { findModels } from "../coordinator/terms.ts";
 import { capFor } from "../cost/caps.ts";
@@ -9,6 +10,8 @@ import { subscriptionTo } from "../cost/cluster-backend.ts";
 import { estimateWork } from "../cost/estimate.ts";
 import { CLIS } from "../cost/model.ts";
 import { UsageError } from "../errors.ts";
+import { lensPaths, readLensFile, withLensFiles } from "../review/lens-files.ts";
+import { builtInLenses } from "../review/lenses.ts";
 import { pastSteps } from "../store/estimate-history.ts";
 import { chargedToDay } from "../store/ledger.ts";
 import { type EstimateView, viewEstimate } from "../ui/estimate-view.ts";
@@ -47,10 +50,13 @@ export async function lookAhead(
     (cli, index) => workers?.includes(subscriptionTo(cli)) ?? logins[index] === "subscription",
   );
 
+  const lensFiles = lensPaths(invocation.workspace.root).map(readLensFile);
+
   return look(invocation, (store) => {
     const history = pastSteps(store);
     const at = (stance: Stance) => {
-      const outline = outlineOf(store, stance);
+      const lenses = panelOutline(withLensFiles(builtInLenses(stance), lensFiles), stance, config);
+      const outline = { ...outlineOf(store), lenses };
       const cap = capFor(outline.kind, config, options.cap);
       return estimateWork(outline, { lineup: { config, stance, model, family }, cap, subscriptions, history });
     };

@@ -1,38 +1,32 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PROJECT_FILES, readPrompt, realProject } from "../config/squad/files.ts";
-import type { Workspace } from "../config/workspace.ts";
 import { sizeOf } from "../context/tokens.ts";
 import type { Settings } from "../coordinator/settings.ts";
 import { squadOutline } from "../coordinator/squad-outline.ts";
 import { readProjectSettings } from "../coordinator/squad-project.ts";
 import type { Outline } from "../cost/estimate-outline.ts";
 import { UsageError } from "../errors.ts";
-import { lensPaths, readLensFile, withLensFiles } from "../review/lens-files.ts";
-import { builtInLenses, LENS_TOOLS } from "../review/lenses.ts";
 import { MAX_DIFF_BYTES } from "../review/source.ts";
 import { listItems, READY } from "../store/backlog.ts";
 import type { Store } from "../store/database.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { MAX_ROUNDS } from "../workflow/squad/profile.ts";
-import type { Stance } from "../workflow/vocabulary.ts";
 
 /** Reads what the command line says of the work. */
 export type Subject = (
   settings: Settings,
   options: RunOptions,
 ) => {
-  /** Asked once for each stance, since the tools of a lens depend on that. */
-  outline(store: Store, stance: Stance): Outline;
+  outline(store: Store): Outline;
   /** Where the work's own files have a say in its models. */
   options?: RunOptions;
   family?: string;
 };
 
 const MAX_TODOS = 1_000;
-/** The usual sizes of a full slice of a diff, and of an outline of one. */
+/** The usual size of a full slice of a diff. */
 const SLICE_TOKENS = 60_000;
-const OUTLINE_TOKENS = 500;
 
 function atMost(most: number, flag: string, value: number): number {
   if (value > most) throw new UsageError(`${flag} is at most ${most}.`);
@@ -53,24 +47,9 @@ export function sprint({ todos }: { todos?: number }): Subject {
   });
 }
 
-/** With no diff to match their globs against, every lens is taken to see all of it. */
-export function review({ tokens }: { tokens?: number }, workspace: Workspace): Subject {
-  const own = lensPaths(workspace.root).map(readLensFile);
+export function review({ tokens }: { tokens?: number }): Subject {
   const parts = Math.ceil(atMost(MAX_DIFF_BYTES / 4, "--tokens", tokens ?? 1) / SLICE_TOKENS);
-  return ({ config }) => ({
-    outline(_store, stance) {
-      const skipped = config.review.skip_lenses.map((name) => name.toLowerCase());
-      const lenses = withLensFiles(builtInLenses(stance), own)
-        .filter(({ name }) => !skipped.includes(name))
-        .map((lens) => ({
-          name: lens.name,
-          class: lens.class,
-          tools: stance === "frugal" || lens.outlines ? [] : LENS_TOOLS,
-          inputTokens: lens.outlines ? OUTLINE_TOKENS : undefined,
-        }));
-      return { kind: "review", diffTokens: tokens, parts, lenses };
-    },
-  });
+  return () => ({ outline: () => ({ kind: "review", diffTokens: tokens, parts }) });
 }
 
 /** The prompt may still be unwritten. */

@@ -1,18 +1,22 @@
-import type { Level, ModelClass, Route, StepName } from "../workflow/vocabulary.ts";
+import { goesToPanel } from "../workflow/todo-job.ts";
+import type { Level, ModelClass, Stance, StepName } from "../workflow/vocabulary.ts";
 import { type Casting, castingOf, escalates } from "./choose-model.ts";
 import { atSize, type Size, usualLoad } from "./estimate-loads.ts";
 import type { Load } from "./projection.ts";
+import { STANCE_TABLE } from "./stances.ts";
 
 /** What is known of a piece of work before it runs. Whatever is left out is assumed, by size. */
 export type Outline = {
   /** The task, milestone or prompt, which every step is sent. */
   taskTokens?: number;
+  /** The review panel, which is also the review of a high-risk todo under some stances. */
+  lenses?: readonly LensOutline[];
 } & (
   | { kind: "request" }
   /** Given a list, planning is over and only those todos are estimated. Given a number, it is still to come. */
   | { kind: "sprint"; todos?: number | readonly { risk: Level }[] }
   /** `parts` is the number of slices that the diff is split into. */
-  | { kind: "review"; diffTokens?: number; parts?: number; lenses: readonly LensOutline[] }
+  | { kind: "review"; diffTokens?: number; parts?: number }
   | { kind: "squad"; agents: readonly AgentOutline[]; rounds: number; maxOutputTokens?: number }
 );
 
@@ -45,9 +49,9 @@ export interface OutlinedStep {
 const RISK = { small: "low", medium: "medium", large: "high" } as const;
 
 /** The model steps that the work takes at one size, in order. */
-export function stepsOf(outline: Outline, route: Route, size: Size): OutlinedStep[] {
+export function stepsOf(outline: Outline, stance: Stance, size: Size): OutlinedStep[] {
   const task = outline.taskTokens ?? 0;
-  const steps = stepsWithoutTask(outline, route, size);
+  const steps = stepsWithoutTask(outline, stance, size);
   return steps.map(({ load, certain, ...step }) => ({
     ...step,
     load: { ...load, own: load.own + task },
@@ -55,22 +59,23 @@ export function stepsOf(outline: Outline, route: Route, size: Size): OutlinedSte
   }));
 }
 
-function stepsWithoutTask(outline: Outline, route: Route, size: Size): OutlinedStep[] {
+function stepsWithoutTask(outline: Outline, stance: Stance, size: Size): OutlinedStep[] {
+  const { lenses = [] } = outline;
   // A planner may answer with no todo at all, so nothing after it is certain.
   const planned = (research: boolean, todos: number) => [
     ...(research ? [roleStep("research_initial", size)] : []),
     { ...roleStep("planner_draft", size), certain: { tokens: 0 } },
-    ...Array.from({ length: todos }, (_, todo) => todoSteps({ todo, risk: RISK[size], route, size }))
+    ...Array.from({ length: todos }, (_, todo) => todoSteps({ todo, risk: RISK[size], stance, lenses, size }))
       .flat()
-      .map(({ certain: _, ...step }) => step),
+      .map(uncertain),
   ];
   switch (outline.kind) {
     case "request":
-      return planned(route.research, 1);
+      return planned(STANCE_TABLE[stance].route.research, 1);
     case "sprint": {
       const { todos = 5 } = outline;
       if (typeof todos === "number") return planned(true, todos);
-      return todos.flatMap(({ risk }, todo) => todoSteps({ todo, risk, route, size }));
+      return todos.flatMap(({ risk }, todo) => todoSteps({ todo, risk, stance, lenses, size }));
     }
     case "review":
       return reviewSteps(outline, size);
@@ -84,7 +89,13 @@ function roleStep(step: StepName, size: Size, casting: Partial<Casting> = {}): O
   return { step, casting: { ...usual, ...casting }, load: usualLoad(usual.seat, size) };
 }
 
-function todoSteps({ todo, risk, route, size }: { todo: number; risk: Level; route: Route; size: Size }) {
+function uncertain({ certain: _, ...step }: OutlinedStep): OutlinedStep {
+  return step;
+}
+
+function todoSteps(work: { todo: number; risk: Level; stance: Stance; lenses: readonly LensOutline[]; size: Size }) {
+  const { todo, risk, stance, lenses, size } = work;
+  const { route } = STANCE_TABLE[stance];
   const certain = (step: StepName) => ({ ...roleStep(step, size, { risk }), certain: { tokens: 0 } });
   const build = certain("developer_build");
   const { calls, prefix, output, results } = build.load;
@@ -94,20 +105,28 @@ function todoSteps({ todo, risk, route, size }: { todo: number; risk: Level; rou
     ...roleStep("developer_revision", size, { risk, escalated: escalates(earlier + 1) }),
     load: { ...build.load, ...session },
   }));
-  const checks = [...(route.review.includes(risk) ? [certain("architect_review")] : []), certain("qa_validation")].map(
-    (check) => ({
-      ...check,
-      siblings: `todo ${todo}`,
-      load: { ...check.load, shared: atSize([1_000, 4_000, 15_000], size) },
-    }),
-  );
-  return [...(route.guidance.includes(risk) ? [certain("architect_guidance")] : []), build, ...revisions, ...checks];
+  const diffTokens = atSize([1_000, 4_000, 15_000], size);
+  const check = (name: StepName) => {
+    const step = certain(name);
+    return { ...step, siblings: `todo ${todo}`, load: { ...step.load, shared: diffTokens } };
+  };
+  // Which lenses run depends on the files that change.
+  const review = goesToPanel({ risk }, { stance })
+    ? reviewSteps({ diffTokens, lenses }, size, `todo ${todo}`).map(uncertain)
+    : [check("architect_review")];
+  return [
+    ...(route.guidance.includes(risk) ? [certain("architect_guidance")] : []),
+    build,
+    ...revisions,
+    ...(route.review.includes(risk) ? review : []),
+    check("qa_validation"),
+  ];
 }
 
-function reviewSteps(outline: Extract<Outline, { kind: "review" }>, size: Size): OutlinedStep[] {
-  const { parts = 1, diffTokens } = outline;
+function reviewSteps(outline: Omit<Extract<Outline, { kind: "review" }>, "kind">, size: Size, of = ""): OutlinedStep[] {
+  const { parts = 1, diffTokens, lenses: panel = [] } = outline;
   const slice = Math.round((diffTokens ?? atSize([1_000, 5_000, 50_000], size)) / parts);
-  const lenses = outline.lenses.flatMap(({ name, tools, inputTokens, ...lens }): OutlinedStep[] => {
+  const lenses = panel.flatMap(({ name, tools, inputTokens, ...lens }): OutlinedStep[] => {
     const usual = usualLoad("lens", size);
     const load = { ...usual, calls: tools.length > 0 ? usual.calls : 1, own: 300 };
     const step = { step: `lens_${name}`, casting: { seat: "lens", class: lens.class } as const, tools };
@@ -116,7 +135,7 @@ function reviewSteps(outline: Extract<Outline, { kind: "review" }>, size: Size):
     }
     return Array.from({ length: parts }, (_, part) => ({
       ...step,
-      siblings: `part ${part} ${tools}`,
+      siblings: `${of} part ${part} ${tools}`,
       load: { ...load, shared: slice },
       certain: { tokens: diffTokens === undefined ? 0 : slice, uncached: true },
     }));

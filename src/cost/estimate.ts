@@ -8,7 +8,6 @@ import { type Outline, type OutlinedStep, stepsOf } from "./estimate-outline.ts"
 import type { Model } from "./model.ts";
 import { invocationPrice, PRICE_LIST, tariffOf } from "./prices.ts";
 import { type Bill, billOf, type CacheState, projectCalls, sum } from "./projection.ts";
-import { STANCE_TABLE } from "./stances.ts";
 import { inputTokens } from "./usage.ts";
 
 export interface EstimateTerms {
@@ -31,7 +30,7 @@ type CastStep = OutlinedStep & { model: Model; size: Size };
 export function estimateWork(outline: Outline, terms: EstimateTerms) {
   const { lineup, cap, spentUsd = 0, subscriptions = [] } = terms;
   const cast = (size: Size) =>
-    stepsOf(outline, STANCE_TABLE[lineup.stance].route, size).map((step): CastStep => {
+    stepsOf(outline, lineup.stance, size).map((step): CastStep => {
       const model = chooseModel(lineup, step.casting);
       if (!model) throw new UsageError(`No model is set for ${step.step}. Name one with --model.`);
       return { ...step, model, size };

@@ -4,7 +4,7 @@ import { plannedPart, type Todo, unplannedGuardedChanges } from "./todo.ts";
 import { buildStep } from "./todo-pipeline.ts";
 import type { StepName } from "./vocabulary.ts";
 
-function goesToPanel({ risk }: Todo, { stance }: Policy): boolean {
+export function goesToPanel({ risk }: Pick<Todo, "risk">, { stance }: Pick<Policy, "stance">): boolean {
   return risk === "high" && (stance === "quality" || stance === "unbounded");
 }
 

@@ -33,9 +33,7 @@ export function addEstimate(program: Command): void {
     .action((flags, command: Command) => run(command, (outlines) => outlines.sprint(flags)));
   kind("review", "the review panel")
     .option("--tokens <n>", "the size of the diff (default: 1,000, 5,000 and 50,000)", count)
-    .action((flags, command: Command) =>
-      run(command, (outlines) => outlines.review(flags, invocationOf(command).workspace)),
-    );
+    .action((flags, command: Command) => run(command, (outlines) => outlines.review(flags)));
   kind("squad", "a squad's rounds")
     .option("--project <dir>", "the folder that holds prompt.txt and any profiles", ".")
     .option("--profile <name>", "the team (default: the project's only profile, or else mvp-team)")
