@@ -1,6 +1,7 @@
 import { generateText } from "ai";
 import { describe, expect, test } from "vitest";
 import { tool } from "./by-step.ts";
+import { newSeal } from "./protocols/ids.ts";
 import { post, start, TOOLS } from "./test-clients.ts";
 
 const user = (content) => ({ role: "user", content });
@@ -18,6 +19,7 @@ const toolResult = { type: "tool_result", tool_use_id: "t1", content: "ok" };
 const breakpoint = { type: "text", text: "x", cache_control: { type: "ephemeral" } };
 const thinking = (budget_tokens) => ({ thinking: { type: "enabled", budget_tokens } });
 const chatCall = { role: "assistant", tool_calls: [{ id: "c1", function: { name: "read", arguments: "{}" } }] };
+const chatResult = { role: "tool", tool_call_id: "c1", content: "ok" };
 const geminiCall = { role: "model", parts: [{ functionCall: { name: "read" } }] };
 const geminiResult = { parts: [{ functionResponse: { name: "read", response: {} } }] };
 const declared = (declaration) => ({ tools: [{ functionDeclarations: [{ name: "read", ...declaration }] }] });
@@ -34,7 +36,7 @@ test.each([
   [
     "anthropic",
     "signature: Field required",
-    { messages: [user("Go"), { role: "assistant", content: [{ type: "thinking", thinking: "Hm" }] }] },
+    { messages: [user("Go"), { role: "assistant", content: [{ type: "thinking", thinking: "Hm" }] }, user("And?")] },
   ],
   ["anthropic", "must be greater than `thinking.budget_tokens`", thinking(2000)],
   ["anthropic", "equal to 1024", thinking(1000)],
@@ -43,6 +45,29 @@ test.each([
   ["anthropic", "not supported for this model", { tool_choice: { type: "any" }, model: "claude-opus-5-5" }],
   ["anthropic", "should be 'object'", { tools: [{ name: "read", input_schema: { type: "string" } }] }],
   ["anthropic", "at the top level", { tools: [{ name: "read", input_schema: { ...OBJECT, anyOf: [] } }] }],
+  ["anthropic", "maximum allowed number of output", { model: "claude-haiku-4-5", max_tokens: 64_001 }],
+  ["anthropic", "`temperature` is deprecated", { model: "claude-opus-4-7", temperature: 0 }],
+  ["anthropic", "may only be set to 1", { ...thinking(1024), temperature: 0 }],
+  ["anthropic", "thinking.type.disabled", { model: "claude-opus-5-5", thinking: { type: "disabled" } }],
+  ["anthropic", "adaptive thinking is not", { model: "claude-haiku-4-5", thinking: { type: "adaptive" } }],
+  ["anthropic", "block_binding: Extra inputs", { thinking: { block_binding: { prefix_mismatch_behavior: "error" } } }],
+  ["anthropic", "prefill", { messages: [user("Go"), { role: "assistant", content: "{" }] }],
+  ["openai-responses", "'none' is not supported", { model: "gpt-6-astra", reasoning: { effort: "none" } }],
+  ["openai-responses", "'temperature' is not supported", { temperature: 0, reasoning: { effort: "low" } }],
+  ["openai-responses", "required following item", { input: [{ type: "reasoning", encrypted_content: newSeal() }] }],
+  [
+    "openai-chat",
+    "'reasoning_content' is unsupported",
+    { model: "gpt-oss", messages: [{ role: "assistant", reasoning_content: "Hm" }] },
+  ],
+  ["openai-chat", "reasoning details", { model: "google/gemini-3.8-flash", messages: [chatCall, chatResult] }],
+  ["openai-chat", "after role 'tool'", { model: "devstral", messages: [chatCall, chatResult, user("And?")] }],
+  [
+    "openai-chat",
+    "failed to parse grammar",
+    { tools: [{ function: { name: "read", parameters: { ...OBJECT, properties: { path: { maxLength: 2000 } } } } }] },
+  ],
+  ["google", "non-empty for OBJECT", declared({ parameters: { type: "object" } })],
   ["openai-responses", "max_output_tokens", { max_output_tokens: 15 }],
   ["openai-responses", "No tool output found", { input: [{ type: "function_call", call_id: "c1", name: "read" }] }],
   ["openai-responses", "No tool call found", { input: [{ type: "function_call_output", call_id: "c1", output: "" }] }],
@@ -83,6 +108,17 @@ test.each([
   });
   expect(server.bill()).toBe(0);
   expect((await post(server, path, valid)).status).toBe(200);
+});
+
+test.each([
+  ["gemini-2.5-flash", { thinkingLevel: "low" }, "Thinking level is not supported"],
+  ["gemini-3.8-flash", { thinkingLevel: "minimal" }, "MINIMAL is not supported"],
+  ["gemini-2.5-pro", { thinkingBudget: 0 }, "Budget 0 is invalid"],
+])("%s refuses %j", async (model, thinkingConfig, message) => {
+  const { server } = await start("google");
+  const request = { ...REQUESTS.google[1], generationConfig: { thinkingConfig } };
+  const { body } = await post(server, `/v1beta/models/${model}:generateContent`, request);
+  expect(body.error.message).toContain(message);
 });
 
 test("a body that is not JSON is a 400", async () => {

@@ -4,6 +4,10 @@ import { describe, expect, it } from "vitest";
 import { agentSession, MODELS } from "../../../test/support/agent-host.ts";
 import { inputTokens } from "../../cost/usage.ts";
 import { submit, tool } from "../../scripted/by-step.ts";
+import { readingSchema } from "../../workflow/parser.ts";
+import * as resultSchemas from "../../workflow/results.ts";
+import { arbiterSchema, lensSchema } from "../../workflow/review-schemas.ts";
+import { SHOWN_SCHEMAS } from "../../workflow/squad/results.ts";
 
 const DONE = { summary: "Done.", outcome: "advance" };
 const failsWith = (cause, text = "") => ({ failure: { cause, message: expect.stringContaining(text) } });
@@ -58,6 +62,16 @@ describe.each(MODELS)("on %s", (model) => {
     expect(server.calls[1].text).toContain("cut off at the output limit");
   });
 
+  it("offers every step's result in a schema that the provider takes", async () => {
+    const { run, server } = await agentSession({ model, script: [submit()] });
+    const schemas = [
+      ...Object.values({ ...resultSchemas, ...SHOWN_SCHEMAS }),
+      ...[lensSchema, arbiterSchema, readingSchema],
+    ];
+    for (const [job, schema] of schemas.entries()) await run({ job: `J${job}`, schema }, { worktree: undefined });
+    expect(server.calls).toHaveLength(schemas.length);
+  });
+
   it("goes on after a reply that is only reasoning", async () => {
     const script = [{ reasoning: "Hm.", outputTokens: 99_000 }, {}, submit()];
     const { run, ledger } = await agentSession({ model, effort: "low", script });
@@ -79,6 +93,13 @@ describe("a result", () => {
     await expect(run()).rejects.toMatchObject(failsWith("invalid_result", "outcome is wrong"));
     expect(server.calls).toHaveLength(3);
     expect(await run()).toEqual(DONE);
+  });
+
+  it("is not given up for empty replies, unless they come in a row", async () => {
+    const scattered = [1, 2, 3, 4].flatMap((n) => [{}, tool("read", { path: `${n}` })]);
+    const { run } = await agentSession({ script: [...scattered, submit(), {}] });
+    expect(await run()).toEqual(DONE);
+    await expect(run({ job: "J2" })).rejects.toMatchObject(failsWith("invalid_result", "Its reply was empty."));
   });
 
   it("covers a change that comes after it in the same response", async () => {

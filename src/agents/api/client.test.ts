@@ -1,23 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { inspect } from "node:util";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { agentSession, MODELS } from "../../../test/support/agent-host.ts";
+import { serve, stream } from "../../../test/support/raw-provider.ts";
+import { FAMILIES } from "../../cost/families.ts";
 import { submit, tool } from "../../scripted/by-step.ts";
-
-/** For what the scripted server never does. */
-async function serve(handle) {
-  const server = createServer((request, response) => request.resume().on("end", () => handle(response, request)));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
-  onTestFinished(close);
-  return { url: `http://127.0.0.1:${server.address().port}`, close };
-}
-
-const stream = (response, ...events) =>
-  response
-    .writeHead(200, { "content-type": "text/event-stream" })
-    .end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+import { EFFORTS } from "../../workflow/vocabulary.ts";
 
 describe.each(MODELS)("a failed call on %s", (model) => {
   it("has the cause that the coordinator needs, is sent once, and is charged only if it was accepted", async () => {
@@ -32,13 +19,10 @@ describe.each(MODELS)("a failed call on %s", (model) => {
       ["hang", "outage", "unmeasured"],
     ];
     const script = cases.map(([fault]) => ({ fault, ...tool("delete", { path: "a.txt" }) }));
-    const { run, server, ledger, entries } = await agentSession({
-      model,
-      script,
-      config: { limits: { idle_seconds: 1 } },
-    });
+    const { run, server, ledger, entries, host } = await agentSession({ model, script });
     const seen = [];
     for (const [fault] of cases) {
+      if (fault === "hang") host.config.limits.idle_seconds = 1;
       const { failure, retryAfterMs } = await run().catch((error) => error);
       seen.push([fault, failure.cause, ledger.at(-1).outcome.kind, ...(retryAfterMs ? [retryAfterMs] : [])]);
     }
@@ -159,6 +143,26 @@ describe("effort", () => {
   });
 });
 
+it("sends no setting that a model refuses, at any effort, with or without a temperature", async () => {
+  const older = [
+    "anthropic/claude-opus-4-1",
+    "anthropic/claude-opus-4-7",
+    "openai/gpt-5-mini",
+    "google/gemini-2.5-pro",
+  ];
+  const models = ["anthropic", "openai", "google"].flatMap((family) => Object.values(FAMILIES[family]));
+  const { run, server, host } = await agentSession({ script: [submit()] });
+  for (const model of [...MODELS, ...older, ...models]) {
+    for (const effort of EFFORTS) {
+      for (const temperature of [undefined, 0.2]) {
+        const changes = { worktree: undefined, config: { ...host.config, temperature } };
+        await run({ job: `${model} ${effort} ${temperature}`, model, effort }, changes);
+      }
+    }
+  }
+  expect(server.calls).toHaveLength(17 * EFFORTS.length * 2);
+});
+
 describe("web_search", () => {
   const script = ({ tools, turn }) => {
     if (!tools.includes("submit")) return { text: "Version 4." };
@@ -204,6 +208,13 @@ describe("web_search", () => {
     await expect(run({ tools: ["web_search"] }, { env })).rejects.toThrow("503");
     expect(results()).toEqual(["Version 4.\nZod https://zod.dev/v4"]);
     expect(ledger[1].outcome).toMatchObject({ feeUsd: 0.028, toolsCalled: ["web_search"] });
+  });
+
+  it("that the account has no quota for does not hold the step up", async () => {
+    const limited = (call) => (call.tools.includes("submit") ? script(call) : { fault: { status: 429 } });
+    const { run, results } = await agentSession({ model: MODELS[2], script: limited });
+    expect(await run({ tools: ["web_search"] })).toMatchObject({ outcome: "advance" });
+    expect(results()[0]).toMatch(/^Web search is not available/);
   });
 
   it("is not offered where the provider has none", async () => {

@@ -3,7 +3,7 @@ import { contextWindow } from "../../cost/prices.ts";
 import { JobError } from "../../workflow/failure.ts";
 import type { Effort } from "../../workflow/vocabulary.ts";
 import type { AgentHost, CallFacts, CallOutcome } from "../agent.ts";
-import { callFailure, isRefusal } from "./call-failure.ts";
+import { callFailure, declined, statusOf } from "./call-failure.ts";
 import type { Dialect } from "./dialects/dialect.ts";
 import { loadDialect } from "./dialects/load.ts";
 import { endpointOf } from "./providers.ts";
@@ -80,6 +80,7 @@ export async function openClient(options: {
     const { idle_seconds } = config.limits;
     const transport = openTransport({ idleMs: idle_seconds * 1000, signal: AbortSignal.any([signal, abandon.signal]) });
     let accepted = false;
+    let responding = false;
     let reply: Reply;
     try {
       const { stream } = await dialect
@@ -97,9 +98,15 @@ export async function openClient(options: {
           }),
         });
       accepted = true;
-      reply = await readReply(stream, host.report);
+      reply = await readReply(stream, (activity) => {
+        responding = true;
+        host.report(activity);
+      });
     } catch (error) {
-      const mayBeBilled = !transport.gotPage && (accepted || (transport.sent && !isRefusal(error)));
+      const status = statusOf(error);
+      // A gateway opens its stream before it has asked the provider, so a refusal can be the stream's first event.
+      const refused = accepted ? !responding && status >= 400 && status < 500 : status >= 300;
+      const mayBeBilled = transport.sent && !transport.gotPage && !refused;
       abandon.abort();
       await budget.settle(reservation, { kind: mayBeBilled ? "unmeasured" : "rejected" });
       signal.throwIfAborted();
@@ -119,7 +126,7 @@ export async function openClient(options: {
       : { kind: "unmeasured" };
     if (reply.ended === "refused") {
       await budget.settle(reservation, outcome);
-      throw new JobError("rejected", `${model.id} declined to answer. Reword the request, or use another model.`);
+      throw declined(model.id, `(${reply.reason})`);
     }
     await budget.settle(reservation, outcome, ...(entries?.(reply) ?? []));
     return reply;

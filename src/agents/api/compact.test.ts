@@ -116,6 +116,13 @@ describe("the context window", () => {
     expect(server.calls[4].text).not.toContain("Page 1 begins");
   });
 
+  it("is kept on a server whose window is far smaller than the one assumed", async () => {
+    const script = withSummaries([...reads(9), submit()]);
+    const { run, ledger } = await agentSession({ model: "local/qwen3", serverWindow: 8000, script, files });
+    expect(await run({ summarizer: modelOf("local/qwen3") })).toMatchObject({ outcome: "advance" });
+    expect(ledger.map(({ purpose }) => purpose)).toContain("summary");
+  });
+
   it("stops the step once when a summary is not enough", async () => {
     const tooLong = { fault: { status: 400, kind: "context" } };
     const { run, server } = await agentSession({ script: withSummaries([...reads(1), tooLong, tooLong]), files });

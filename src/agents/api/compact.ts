@@ -38,7 +38,7 @@ export async function compact(step: Step, conversation: Conversation): Promise<v
     maskable,
     room: step.client.window - step.client.outputLimit,
   });
-  if (remedy === "summarize") return summarize(step, conversation, { keepNewest: true });
+  if (remedy === "summarize") return summarize(step, conversation, { refused: false });
   if (maskable > 0 && (remedy === "mask" || step.shouldMask(history))) {
     await record(step, conversation, {
       api: "mask",

@@ -19,6 +19,8 @@ const responseSchema = z.object({
   at: z.number(),
   parts: z.array(partSchema),
   cutOff: z.boolean(),
+  /** The provider's reason, where it failed to finish the reply. */
+  broke: z.string().optional(),
   /** The prompt's tokens, as the provider counted them. */
   inputTokens: z.number().optional(),
   /** The most that its reasoning, which may be encrypted, can add to later prompts. */

@@ -32,13 +32,24 @@ export function invalidEnding({ exchanges, response }: Turn): string | undefined
   if (exchanges.length > 0) {
     return exchanges.find(({ call, result }) => call.toolName === "submit" && result?.failed)?.result?.text;
   }
+  if (response.broke) return `The provider could not finish its reply (${response.broke}).`;
+  if (isEmpty(response)) return "Its reply was empty.";
   return response.cutOff ? "Its reply was cut off at the output limit." : "It replied without calling `submit`.";
+}
+
+function isEmpty({ parts, cutOff }: Turn["response"]): boolean {
+  return parts.length === 0 && !cutOff;
 }
 
 /** The limit that forbids another call, if one does. */
 export function limitReached(conversation: Conversation, config: Config): JobError | undefined {
   const turns = conversation.turns.slice(conversation.limitsFrom);
-  const invalid = turns.flatMap((turn) => invalidEnding(turn) ?? []);
+  // Providers drop a reply now and then, so in a long step those count only while they come in a row.
+  const dropped = ({ response, exchanges }: Turn) => exchanges.length === 0 && (response.broke || isEmpty(response));
+  const newestWhole = turns.findLastIndex((turn) => !dropped(turn));
+  const invalid = turns.flatMap((turn, index) =>
+    index < newestWhole && dropped(turn) ? [] : (invalidEnding(turn) ?? []),
+  );
   const { repair_limit } = config.workflow_contract;
   if (invalid.length > repair_limit) {
     return new JobError(

@@ -27,6 +27,7 @@ export function shownResult({ result, number }: Exchange, { masked }: Turn): str
 /** What the user says after a turn, if anything. */
 export function closingText({ followUp, exchanges, response }: Turn): string | undefined {
   if (followUp !== undefined || exchanges.length > 0) return followUp;
+  if (response.broke) return `That reply failed (${response.broke}). Make any tool call again, with valid arguments.`;
   return response.cutOff
     ? "That was cut off at the output limit. Be briefer, and end with `submit`."
     : "Go on, or end with `submit`.";
@@ -40,6 +41,7 @@ export function turnMessages(turn: Turn): Message[] {
   if (known) return known;
   const assistant: Message = {
     role: "assistant",
+    providerOptions: turn.response.parts.find((part) => part.providerOptions?.openaiCompatible)?.providerOptions,
     content: turn.response.parts.map((part) => {
       if (part.type !== "tool-call") return part;
       const exchange = turn.exchanges.find(({ call }) => call === part);

@@ -23,7 +23,10 @@ export type ToolCall = Extract<Part, { type: "tool-call" }>;
 
 export interface Reply {
   parts: Part[];
-  ended: "complete" | "cut_off" | "refused";
+  /** `broken` is the provider's own failure to finish, as when Gemini cannot parse its model's tool call. */
+  ended: "complete" | "cut_off" | "refused" | "broken";
+  /** The provider's word for that. */
+  reason: string;
   usage: Usage | undefined;
   /** What the provider's own search tool did. */
   searches: number;
@@ -33,6 +36,15 @@ export interface Reply {
 export function textOf(parts: readonly Part[]): string {
   return parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("");
 }
+
+const ENDINGS: Record<Finish["finishReason"]["unified"], Reply["ended"]> = {
+  stop: "complete",
+  "tool-calls": "complete",
+  length: "cut_off",
+  "content-filter": "refused",
+  error: "broken",
+  other: "complete",
+};
 
 /** Throws what the stream reports as an error, and when it ends before the response does. */
 export async function readReply(stream: Stream, report: (activity: Activity) => void): Promise<Reply> {
@@ -84,15 +96,16 @@ export async function readReply(stream: Stream, report: (activity: Activity) => 
   if (!finish || (finish.finishReason.unified === "other" && finish.finishReason.raw === undefined)) {
     throw new Error("the stream ended before the response did");
   }
-  const { unified } = finish.finishReason;
+  const { unified, raw = unified } = finish.finishReason;
   const last = parts.at(-1);
   // A call that was cut off before its first argument arrives as `{}`.
   if (unified === "length" && last?.type === "tool-call" && Object.keys(last.input ?? {}).length === 0) {
     last.input = undefined;
   }
   return {
-    parts: replayable(parts),
-    ended: unified === "length" ? "cut_off" : unified === "content-filter" ? "refused" : "complete",
+    parts: replayable(withOwnReasoning(parts, finish)),
+    ended: ENDINGS[unified],
+    reason: raw,
     usage: usageOf(finish.usage),
     searches:
       groundingSchema.safeParse(finish.providerMetadata).data?.google.groundingMetadata.webSearchQueries.length ??
@@ -112,6 +125,15 @@ function parseInput(json: string): ToolCall["input"] {
   } catch {
     return undefined;
   }
+}
+
+/** A compatible server's reasoning is kept as the fields of its message, in place of the SDK's reading of them. */
+function withOwnReasoning(parts: Part[], { providerMetadata }: Finish): Part[] {
+  const { openaiCompatible } = providerMetadata ?? {};
+  if (!openaiCompatible) return parts;
+  const said = parts.filter(({ type }) => type !== "reasoning");
+  if (Object.keys(openaiCompatible).length === 0) return said;
+  return [{ type: "reasoning", text: "", providerOptions: { openaiCompatible } }, ...said];
 }
 
 /** Providers refuse a history that holds blank text, or reasoning that leads to nothing. */

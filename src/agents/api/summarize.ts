@@ -3,7 +3,7 @@ import { sizeOf } from "../../context/tokens.ts";
 import { openClient } from "./client.ts";
 import { applyEntry, type Conversation, type Turn } from "./conversation.ts";
 import { shownArguments, shownResult, userMessage } from "./messages.ts";
-import { historySize, turnSize } from "./prompt-size.ts";
+import { historySize, promptSize, turnSize } from "./prompt-size.ts";
 import { keyProblem } from "./providers.ts";
 import { type Reply, textOf } from "./reply.ts";
 import type { Step } from "./step.ts";
@@ -17,30 +17,35 @@ const SUMMARY_TOKENS = 4000;
 
 /**
  * Replaces the whole history with notes. No turn is kept in the conversation, since providers refuse one whose
- * reasoning came before the cut; with `keepNewest`, the turn that the model has not seen yet is quoted after the notes.
+ * reasoning came before the cut; the turn that the model has not seen yet is quoted after the notes, unless the
+ * provider has `refused` the prompt as too long.
  */
 export async function summarize(
   step: Step,
   conversation: Conversation,
-  options: { keepNewest: boolean },
+  { refused }: { refused: boolean },
 ): Promise<void> {
   const { task, host } = step;
   const usable = task.summarizer.backend === "api" && !keyProblem(task.summarizer, host.config, host.env);
+  const model = usable ? task.summarizer : { ...task.model, effort: "none" as const };
   const client = await openClient({
     ...task,
-    model: usable ? task.summarizer : { ...task.model, effort: "none" },
+    model,
     maxOutputTokens: Math.min(SUMMARY_TOKENS, Math.ceil(step.client.window / 8)),
     host,
   });
   const turns = conversation.turns.slice(conversation.liveFrom);
-  const room = client.window - client.outputLimit - sizeOf(INSTRUCTIONS).most;
+  // A model that has just refused this history has a smaller window than it is taken to have.
+  const known =
+    refused && model.id === task.model.id ? promptSize(conversation, step.definitionsSize).likely : Infinity;
+  const room = Math.min(known, client.window - client.outputLimit - sizeOf(INSTRUCTIONS).most);
   const { shared, own } = conversation.opening;
   const brief = fit(`${shared}\n\n${own}`, room / 4);
   const work = fit([conversation.summary ?? "", ...turns.map(transcript)].join("\n\n"), room - sizeOf(brief).most);
   const request = step.sendable(`<task>\n${brief}\n</task>\n\n<record>\n${work}\n</record>`);
 
   const newest = turns.at(-1);
-  const quoted = options.keepNewest && newest && turnSize(newest).likely < step.client.window / 5;
+  const quoted = !refused && newest && turnSize(newest).likely < step.client.window / 5;
   const entry = (reply: Reply) => ({
     api: "summary" as const,
     text: step.sendable(

@@ -19,7 +19,7 @@ export async function takeTurn(step: Step, conversation: Conversation): Promise<
   } catch (error) {
     const tooLong = error instanceof JobError && error.failure.cause === "context";
     if (!tooLong || conversation.liveFrom === conversation.turns.length) throw error;
-    await summarize(step, conversation, { keepNewest: false });
+    await summarize(step, conversation, { refused: true });
     await callModel(step, conversation);
   }
 }
@@ -41,11 +41,12 @@ async function callModel(step: Step, conversation: Conversation): Promise<void> 
   const layout = breakpoint && { breakpoint, hasSibling: task.prompt.hasSibling, goesOn: step.tools.size > 0 };
   const newest = conversation.turns.slice(conversation.limitsFrom).at(-1);
   const at = step.now();
-  const entry = ({ parts, ended, usage }: Reply): ModelResponse => ({
+  const entry = ({ parts, ended, reason, usage }: Reply): ModelResponse => ({
     api: "response",
     at,
     parts,
     cutOff: ended === "cut_off",
+    broke: ended === "broken" ? reason : undefined,
     inputTokens: usage && inputTokens(usage),
     // Anthropic does not always say how much of the output was reasoning.
     reasoningTokens:

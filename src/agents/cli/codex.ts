@@ -1,6 +1,7 @@
 import type { Env } from "../../config/env.ts";
 import { words } from "../../sandbox/environment.ts";
 import { isWithin } from "../../sandbox/paths.ts";
+import { jsonSchemaOf } from "../json-schema.ts";
 import type { Launch, Run } from "./adapter.ts";
 import { codexAccount } from "./codex/account.ts";
 import { readCodexOutput } from "./codex/output.ts";
@@ -9,7 +10,7 @@ import { strictSchema } from "./codex/strict-schema.ts";
 import { inlineToml } from "./codex/toml.ts";
 import { cliAgent } from "./driver.ts";
 import { ourHeaders } from "./headers.ts";
-import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
+import { writeSystemPrompt } from "./instructions.ts";
 import { installedVersion } from "./programs.ts";
 import { inside, outermost, reachOf } from "./reach.ts";
 import { writeScratch } from "./scratch.ts";

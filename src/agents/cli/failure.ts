@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Cli } from "../../cost/model.ts";
 import { JobError } from "../../workflow/failure.ts";
+import { quotable } from "../error-words.ts";
 import { installCommand, PROGRAMS } from "./programs.ts";
 import type { Exit } from "./run-process.ts";
 import { readError } from "./wording.ts";
@@ -23,12 +24,7 @@ export function cliFailure(o: {
   const { cause: known, waitMs } = readError(text, status);
   const cause = known ?? (exit.started ? "outage" : "setup");
 
-  const words = exit.secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text)
-    .replace(/\b(sk-|AIza)[\w*.-]{8,}/g, "[key]")
-    .replace(/\s+/g, " ")
-    .trim()
-    .replace(/\.$/, "");
+  const words = quotable(text, exit.secrets);
   const said = `(${(failed ? words.slice(0, 400) : words.slice(-400)) || "it gave no reason"})`;
   const messages = {
     quota: `The usage limit or credit of ${cli} is used up ${said}. Wait for it to renew, or use another model.`,

@@ -1,6 +1,7 @@
 import { delimiter, join } from "node:path";
 import { homeOf } from "../../sandbox/paths.ts";
 import type { Effort } from "../../workflow/vocabulary.ts";
+import { jsonSchemaOf } from "../json-schema.ts";
 import type { Launch, Run } from "./adapter.ts";
 import { cliAgent } from "./driver.ts";
 import { type GeminiAccount, geminiAccount } from "./gemini/account.ts";
@@ -10,7 +11,7 @@ import { escapeMentions } from "./gemini/mentions.ts";
 import { GEMINI_TOOLS, readGeminiOutput } from "./gemini/output.ts";
 import { openShellRelay } from "./gemini/shell-relay.ts";
 import { headerLines } from "./headers.ts";
-import { jsonSchemaOf, writeSystemPrompt } from "./instructions.ts";
+import { writeSystemPrompt } from "./instructions.ts";
 import { toolsFor } from "./tools.ts";
 
 const BUDGETS: Record<Effort, number> = { none: 128, minimal: 512, low: 2048, medium: 8192, high: 16384, xhigh: 24576 };

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { AgentTask } from "../agent.ts";
 import type { Run } from "./adapter.ts";
 import { writeScratch } from "./scratch.ts";
@@ -23,18 +22,6 @@ const BEGUN = "An earlier attempt at this step was cut short. The files hold its
 /** Writes the system prompt to a file, and returns its path. `own` tells the model how to submit on this CLI. */
 export function writeSystemPrompt({ task, host }: Run, own: string): Promise<string> {
   return writeScratch(host, "system.md", paragraphs(task.prompt.system, usesFiles(task) && GUIDANCE[task.access], own));
-}
-
-export function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
-  // claude's validator does not know the draft that zod names, and the bounds of a safe integer are only noise.
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
-    io: "input",
-    override({ jsonSchema }) {
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-    },
-  });
-  return rest;
 }
 
 /** What to say next, and in which session. `problems` are those of the job's newest answer. */

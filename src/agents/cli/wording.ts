@@ -1,4 +1,5 @@
 import type { FailureCause } from "../../workflow/failure.ts";
+import { waitIn } from "../error-words.ts";
 
 // The CLIs pass on little of a provider's error but its words, so those are all that there is to go by.
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
@@ -19,8 +20,6 @@ const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection (refused|failed
 const REJECTED = /invalid_request_error|model.*(not found|does not exist|not supported)|^\s*\{\s*"(detail|error)"/i;
 const DECLINED = /safeguards flagged|flagged (for|as)|usage policy|response was blocked|content_filter/i;
 
-const WAIT = /(?:retry|try again|reset) (?:in|after) (\d(?:[\d.]|[hm](?=\d)| ?m?s|[hm]\b)+)/i;
-const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 /** Google calls its limit per minute a quota too, and only the wait tells the two apart. */
 const SHORT_WAIT_MS = 5 * 60_000;
 
@@ -32,9 +31,8 @@ export interface Reading {
 
 /** What the words of an error mean. `status` is 0 where the CLI gave none. With no cause, the call broke off. */
 export function readError(text: string, status: number): Reading {
-  const parts = [...(WAIT.exec(text)?.[1] ?? "").matchAll(/([\d.]+) ?(ms|[hms])/g)];
-  const waitMs = parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
-  const passes = parts.length > 0 && waitMs <= SHORT_WAIT_MS;
+  const waitMs = waitIn(text);
+  const passes = waitMs !== undefined && waitMs <= SHORT_WAIT_MS;
   return { cause: causeOf(text, status, passes), waitMs: waitMs || undefined };
 }
 

@@ -19,6 +19,7 @@ const content = leaf.extend({
 export const requestSchema = z.object({
   model: z.string(),
   max_tokens: z.int().nonnegative().optional(),
+  temperature: z.number().min(0).max(1).default(1),
   stream: z.boolean().default(false),
   system: orText(content).default([]),
   messages: z.array(z.object({ role: z.enum(["user", "assistant", "system"]), content: orText(content) })).min(1),

@@ -11,7 +11,12 @@ const MIN_THINKING_BUDGET = 1024;
 
 /** Throws what the Messages API would answer to a request that it refuses. */
 export function checkRequest(request: AnthropicRequest, blocks: Block[]): void {
-  const [problem] = [...toolProblems(request), ...thinkingProblems(request), ...messageProblems(request, blocks)];
+  const [problem] = [
+    ...toolProblems(request),
+    ...modelProblems(request),
+    ...thinkingProblems(request),
+    ...messageProblems(request, blocks),
+  ];
   if (problem) throw invalid(problem);
 }
 
@@ -31,13 +36,36 @@ function* toolProblems({ tools }: AnthropicRequest): Generator<string> {
   }
 }
 
+function* modelProblems({
+  model,
+  max_tokens = 0,
+  temperature,
+  thinking,
+  messages,
+}: AnthropicRequest): Generator<string> {
+  const traits = traitsOf(model);
+  if (max_tokens > traits.mostOutput) {
+    yield `max_tokens: ${max_tokens} > ${traits.mostOutput}, which is the maximum allowed number of output tokens for ${model}`;
+  }
+  if (temperature !== 1 && traits.refusesTemperature) yield "`temperature` is deprecated for this model.";
+  if (temperature !== 1 && (thinking?.type === "enabled" || thinking?.type === "adaptive")) {
+    yield "`temperature` may only be set to 1 when thinking is enabled or in adaptive mode.";
+  }
+  if (thinking?.type === "adaptive" && traits.refusesAdaptive) yield "adaptive thinking is not supported on this model";
+  if (thinking?.type === "enabled" ? traits.refusesBudget : thinking?.type === "disabled" && traits.refusesNoThinking) {
+    yield `"thinking.type.${thinking?.type}" is not supported for this model. Use "thinking.type.adaptive" and "output_config.effort" to control thinking behavior.`;
+  }
+  if (messages.at(-1)?.role === "assistant" && traits.refusesPrefill) {
+    yield "This model does not support assistant message prefill. The conversation must end with a user message.";
+  }
+}
+
 function* thinkingProblems({ model, thinking, max_tokens, tool_choice }: AnthropicRequest): Generator<string> {
-  const { refusesBudget, refusesForcedTools } = traitsOf(model);
+  const { refusesForcedTools } = traitsOf(model);
   const forcesTool = tool_choice?.type === "any" || tool_choice?.type === "tool";
   if (forcesTool && refusesForcedTools) yield 'tool_choice: type "tool" and "any" are not supported for this model.';
   if (thinking?.type !== "enabled") return;
   const budget = thinking.budget_tokens ?? 0;
-  if (refusesBudget) yield '"thinking.type.enabled" is not supported for this model. Use "thinking.type.adaptive".';
   if (budget < MIN_THINKING_BUDGET) {
     yield `thinking.enabled.budget_tokens: Input should be greater than or equal to ${MIN_THINKING_BUDGET}`;
   }

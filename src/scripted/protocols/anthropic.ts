@@ -62,6 +62,9 @@ export const anthropic: Protocol = {
         requireKey(headers["x-api-key"], headers.authorization);
         if (!headers["anthropic-version"]) throw invalid("anthropic-version: header is required");
         if (!onlyCounts && request.max_tokens === undefined) throw invalid("max_tokens: Field required");
+        if (thinking?.block_binding && !headers["anthropic-beta"]?.includes("thinking-binding-controls")) {
+          throw invalid(`thinking.${thinking.type}.block_binding: Extra inputs are not permitted`);
+        }
         checkRequest(request, blocks);
         return thoughts().kept;
       },

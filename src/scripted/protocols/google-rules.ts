@@ -38,7 +38,24 @@ export function checkDeclarations(
           `Invalid JSON payload received. Unknown name "${unknown}" at '${path}.parameters': Cannot find field.`,
         );
       }
+      if (/^object$/i.test(String(schema.type)) && Object.keys(asSchema(schema.properties)).length === 0) {
+        throw invalid(`${path}.parameters.properties: should be non-empty for OBJECT type`);
+      }
     }
+  }
+}
+
+export function checkThinking(model: string, config: { thinkingBudget?: number; thinkingLevel?: string }): void {
+  const level = config.thinkingLevel?.toUpperCase();
+  if (level && config.thinkingBudget !== undefined) {
+    throw invalid("You can only set only one of thinking budget and thinking level.");
+  }
+  if (level && generationOf(model) === 2) throw invalid("Thinking level is not supported for this model.");
+  if (level === "MINIMAL" && /-pro|^gemini-3\.8-flash$/.test(model)) {
+    throw invalid("Thinking level MINIMAL is not supported for this model. Please retry with other thinking level.");
+  }
+  if (config.thinkingBudget === 0 && model.includes("-pro")) {
+    throw invalid("Budget 0 is invalid. This model only works in thinking mode.");
   }
 }
 

@@ -4,7 +4,7 @@ import { chunksOf, inputOf } from "../output.ts";
 import { MINUTE_MS } from "../prefix-cache.ts";
 import type { Block, Protocol, Reply } from "../protocol.ts";
 import { invalid, requireKey } from "../refusal.ts";
-import { checkContents, checkDeclarations, generationOf, googleError } from "./google-rules.ts";
+import { checkContents, checkDeclarations, checkThinking, generationOf, googleError } from "./google-rules.ts";
 import { newId, newSeal } from "./ids.ts";
 
 const ROUTE = /^\/v1(?:beta)?\/models\/([^/:]+):(generateContent|streamGenerateContent|countTokens)$/;
@@ -104,9 +104,7 @@ export const google: Protocol = {
       accept() {
         requireKey(headers["x-goog-api-key"], headers.authorization, url.searchParams.get("key"));
         if (method === "countTokens") return blocks;
-        if (effort.thinkingBudget !== undefined && effort.thinkingLevel !== undefined) {
-          throw invalid("You can only set only one of thinking budget and thinking level.");
-        }
+        checkThinking(model, effort);
         const empty = contents.findIndex(({ role, parts }) =>
           parts.every(({ text }) => text === "" && role === "user"),
         );

@@ -2,11 +2,10 @@ import { z } from "zod";
 import { inputTokens } from "../../cost/usage.ts";
 import { chunksOf } from "../output.ts";
 import type { Block, Protocol, Reply } from "../protocol.ts";
-import { invalid } from "../refusal.ts";
-import { newId } from "./ids.ts";
+import { newId, newSeal } from "./ids.ts";
+import { checkGrammar, checkMessages, hostOf } from "./openai-chat-rules.ts";
 import { cacheFields, cachePolicy, contentBlocks, contentSchema, hasBreakpoints, roleOf } from "./openai-prompt.ts";
 import { checkTools, openAiError } from "./openai-rules.ts";
-import { findUnpaired } from "./pairing.ts";
 
 const FINISH_REASONS = { end: "stop", calls: "tool_calls", limit: "length", broken: null };
 
@@ -14,6 +13,8 @@ const messageSchema = z.object({
   role: z.enum(["system", "developer", "user", "assistant", "tool"]),
   content: contentSchema.default([]),
   reasoning_content: z.string().nullish(),
+  reasoning: z.string().nullish(),
+  reasoning_details: z.array(z.object({ data: z.string().optional() })).nullish(),
   tool_calls: z
     .array(z.object({ id: z.string(), function: z.object({ name: z.string(), arguments: z.string() }) }))
     .nullish(),
@@ -64,25 +65,24 @@ export const openAiChat: Protocol = {
       cache: cachePolicy(request, request.reasoning_effort, blocks),
       accept() {
         checkTools(tools);
-        const unpaired = findUnpaired(blocks, "first");
-        if (!unpaired) return blocks;
-        throw invalid(
-          unpaired.kind === "call"
-            ? `An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'. The following tool_call_ids did not have response messages: ${unpaired.id}`
-            : "Invalid parameter: messages with role 'tool' must be a response to a preceding message with 'tool_calls'.",
-        );
+        checkGrammar(tools);
+        checkMessages(model, request.messages, blocks);
+        return blocks;
       },
       whole(reply) {
-        const choice = { index: 0, message: messageOf(reply), finish_reason: FINISH_REASONS[reply.stop] };
+        const choice = { index: 0, message: messageOf(reply, model), finish_reason: FINISH_REASONS[reply.stop] };
         return { ...head, object: "chat.completion", choices: [choice], usage: usageOf(reply, model) };
       },
       *events(reply) {
         const chunk = (fields: object) => ({ data: { ...head, object: "chat.completion.chunk", ...fields } });
         const delta = (delta: object, finish_reason: string | null = null) =>
           chunk({ choices: [{ index: 0, delta, finish_reason }] });
-        const { role, content, reasoning_content, tool_calls = [] } = messageOf(reply);
+        const { role, content, tool_calls = [], reasoning_details, ...thoughts } = messageOf(reply, model);
         yield delta({ role, content: "" });
-        for (const text of chunksOf(reasoning_content ?? "")) yield delta({ reasoning_content: text });
+        for (const [field, thought] of Object.entries(thoughts)) {
+          for (const text of chunksOf(String(thought ?? ""))) yield delta({ [field]: text });
+        }
+        if (reasoning_details) yield delta({ reasoning_details });
         for (const text of chunksOf(content ?? "")) yield delta({ content: text });
         for (const [index, call] of tool_calls.entries()) {
           yield delta({ tool_calls: [{ index, ...call, function: { ...call.function, arguments: "" } }] });
@@ -103,8 +103,9 @@ function messageBlocks(message: z.infer<typeof messageSchema>, index: number): B
   const base = { role: roleOf(message.role), path: `messages[${index}]` };
   if (message.role === "tool")
     return contentBlocks(message.content, { ...base, kind: "result", id: message.tool_call_id });
+  const thought = message.reasoning_content ?? message.reasoning;
   return [
-    ...(message.reasoning_content ? [{ ...base, kind: "reasoning" as const, text: message.reasoning_content }] : []),
+    ...(thought ? [{ ...base, kind: "reasoning" as const, text: thought }] : []),
     ...contentBlocks(message.content, { ...base, kind: "text" }),
     ...(message.tool_calls ?? []).map(({ id, function: call }): Block => {
       return { ...base, kind: "call", id, text: `${call.name} ${call.arguments}` };
@@ -112,14 +113,17 @@ function messageBlocks(message: z.infer<typeof messageSchema>, index: number): B
   ];
 }
 
-function messageOf({ parts }: Reply) {
+function messageOf({ parts }: Reply, model: string) {
+  const { reasoningField, signsCalls } = hostOf(model);
   const calls = parts
     .filter((part) => part.kind === "call")
     .map(({ name, text }) => ({ id: newId("call_"), type: "function", function: { name, arguments: text } }));
   return {
     role: "assistant",
     content: parts.find(({ kind }) => kind === "text")?.text ?? null,
-    reasoning_content: parts.find(({ kind }) => kind === "reasoning")?.text,
+    [reasoningField]: parts.find(({ kind }) => kind === "reasoning")?.text,
+    reasoning_details:
+      signsCalls && calls[0] ? [{ type: "reasoning.encrypted", id: calls[0].id, data: newSeal() }] : undefined,
     tool_calls: calls.length > 0 ? calls : undefined,
   };
 }

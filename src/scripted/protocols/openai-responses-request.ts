@@ -7,6 +7,11 @@ import { checkTools, type Tool } from "./openai-rules.ts";
 import { findUnpaired } from "./pairing.ts";
 
 const MIN_OUTPUT_TOKENS = 16;
+const MISSING_EFFORTS: [models: RegExp, efforts: string[]][] = [
+  [/^gpt-5(-mini|-nano)?$/, ["none", "xhigh"]],
+  [/^gpt-6/, ["minimal"]],
+  [/^gpt-6-astra|^gpt-6\.1-sol/, ["none"]],
+];
 
 const plainTool = z.looseObject({ type: z.string(), name: z.string().optional(), strict: z.boolean().nullish() });
 const toolSchema = plainTool.extend({ tools: z.array(plainTool).optional() });
@@ -32,6 +37,7 @@ export const requestSchema = z.object({
   tools: z.array(toolSchema).default([]),
   max_output_tokens: z.int().min(MIN_OUTPUT_TOKENS).nullish(),
   reasoning: z.object({ effort: z.string().nullish() }).nullish(),
+  temperature: z.number().default(1),
   stream: z.boolean().default(false),
   store: z.boolean().default(true),
   previous_response_id: z.string().nullish(),
@@ -95,13 +101,24 @@ export function checkRequest(request: Request, blocks: Block[]): void {
     );
   }
   checkTools(toolsOf(request));
-  for (const { type, id, encrypted_content } of request.input) {
+  const { model, input } = request;
+  const effort = request.reasoning?.effort;
+  if (effort && MISSING_EFFORTS.some(([models, efforts]) => models.test(model) && efforts.includes(effort))) {
+    throw invalid(`Unsupported value: '${effort}' is not supported with the '${model}' model.`, "unsupported_value");
+  }
+  if (request.temperature !== 1 && effort && effort !== "none") {
+    throw invalid("Unsupported parameter: 'temperature' is not supported with this model.");
+  }
+  for (const [index, { type, id, encrypted_content }] of input.entries()) {
     if (type === "item_reference" || (type === "reasoning" && !encrypted_content)) {
       const message = `Item with id '${id}' not found. Items are not persisted when \`store\` is set to false.`;
       throw new Refusal({ status: 404, message });
     }
     if (encrypted_content && !isSeal(encrypted_content)) {
       throw invalid(`The encrypted content for item ${id} could not be verified.`, "invalid_encrypted_content");
+    }
+    if (type === "reasoning" && (input[index + 1] ?? { role: "user" }).role === "user") {
+      throw invalid(`Item '${id}' of type 'reasoning' was provided without its required following item.`);
     }
   }
   const unpaired = findUnpaired(blocks, "later");

@@ -16,6 +16,8 @@ export interface Dialect {
   /** Where the model does not always take a temperature. */
   temperature?: "without_reasoning" | "never";
   toolSettings?: { strict: boolean };
+  /** Whether tools may be compiled to a grammar, as in llama.cpp, which refuses long bounded repetitions. */
+  compilesSchemas?: boolean;
   /** The highest output limit that the model takes, where a higher one would be refused. */
   mostOutput?: number;
   /** Marks the end of a prefix to cache, where the provider caches nothing unasked. */

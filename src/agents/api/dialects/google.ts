@@ -18,7 +18,8 @@ export function dialect(model: string): Dialect {
       maxOutputTokens: outputLimit,
       providerOptions: { google: { thinkingConfig: thinkingConfig(model, effort, outputLimit) } },
     }),
-    mostOutput: /^gemini-(1|2\.0)/.test(model) ? 8192 : undefined,
+    // Past this, the SDK continues Gemini 4's reply in a second request, whose prompt no reservation covers.
+    mostOutput: /^gemini-(1|2\.0)/.test(model) ? 8192 : 65_536,
     cacheLifeMs: FIVE_MINUTES,
     search: {
       tool: { type: "provider", id: "google.google_search", name: "web_search", args: {} },

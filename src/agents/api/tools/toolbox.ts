@@ -1,6 +1,7 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { TOOLS, type ToolName } from "../../../workflow/vocabulary.ts";
 import type { AgentTask } from "../../agent.ts";
+import { jsonSchemaOf } from "../../json-schema.ts";
 import type { Dialect } from "../dialects/dialect.ts";
 import type { ToolDefinition } from "../sdk.ts";
 import { bash } from "./bash.ts";
@@ -43,20 +44,7 @@ export function toolDefinitions(
     type: "function",
     name,
     description,
-    inputSchema: jsonSchema(input),
+    inputSchema: jsonSchemaOf(input, { unbounded: dialect.compilesSchemas }),
     ...dialect.toolSettings,
   }));
-}
-
-function jsonSchema(schema: z.ZodType): object {
-  const { $schema: _, ...shape } = z.toJSONSchema(schema, {
-    io: "input",
-    unrepresentable: "any",
-    // Zod spells out the range of a safe integer, at 20 tokens a field.
-    override({ jsonSchema: field }) {
-      if (field.maximum === Number.MAX_SAFE_INTEGER) delete field.maximum;
-      if (field.minimum === Number.MIN_SAFE_INTEGER || field.minimum === 0) delete field.minimum;
-    },
-  });
-  return shape;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { sizeOf } from "../../../context/tokens.ts";
-import { JobError } from "../../../workflow/failure.ts";
+import { type FailureCause, JobError } from "../../../workflow/failure.ts";
 import { openClient } from "../client.ts";
 import { userMessage } from "../messages.ts";
 import { textOf } from "../reply.ts";
@@ -9,6 +9,7 @@ import { defineTool } from "./tool.ts";
 const INSTRUCTIONS = "Search the web once, and answer from what you find. Be brief and exact, and name your sources.";
 /** A provider bills the pages that it finds as input, up to this. */
 const MOST_FOUND_TOKENS = 128_000;
+const PROVIDER_FAILURES: FailureCause[] = ["rejected", "context", "auth", "quota", "outage"];
 
 /**
  * The provider's search runs in a call of its own. That call has a worst case that can be reserved, and the pages that
@@ -28,8 +29,8 @@ export const webSearch = defineTool({
       });
       return [textOf(parts), ...sources].join("\n");
     } catch (error) {
-      // An account or a model may have no search, and the step can go on without it.
-      const refused = error instanceof JobError && ["rejected", "context"].includes(error.failure.cause);
+      // An account may have no search, or no quota for it. If the model is out of reach too, its next call says so.
+      const refused = error instanceof JobError && PROVIDER_FAILURES.includes(error.failure.cause);
       throw refused ? new Error(`Web search is not available. ${error.message}`) : error;
     }
   },

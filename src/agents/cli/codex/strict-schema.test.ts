@@ -3,7 +3,7 @@ import { z } from "zod";
 import { checkTools } from "../../../scripted/protocols/openai-rules.ts";
 import { acceptor } from "../../../steps/accept.ts";
 import { buildSchema, planSchema, researchSchema, verdictSchema } from "../../../workflow/results.ts";
-import { jsonSchemaOf } from "../instructions.ts";
+import { jsonSchemaOf } from "../../json-schema.ts";
 import { strictSchema } from "./strict-schema.ts";
 
 const sent = (schema) => JSON.parse(JSON.stringify(strictSchema(jsonSchemaOf(schema))));
