@@ -1,18 +1,16 @@
 import type { Config } from "../config/schema.ts";
 import { FAMILIES } from "../cost/families.ts";
-import { parseModelId } from "../cost/model.ts";
-import { ratesFor } from "../cost/prices.ts";
+import { type Cli, parseModelId } from "../cost/model.ts";
+import { CLI_PROVIDERS, ratesFor } from "../cost/prices.ts";
 import type { Rates } from "../cost/usage.ts";
 import { UsageError } from "../errors.ts";
 import type { Arm } from "./arms.ts";
-
-const CLI_PROVIDERS: Record<string, string> = { codex: "openai", claude: "anthropic", gemini: "google" };
 
 /** The arm with every model on an API that the scripted server speaks, so that no call can leave this machine. */
 export function onScriptedModels({ name, config }: Arm): Arm {
   const named = Object.entries(config.models).flatMap(([modelClass, id]) => (id ? [[modelClass, onApi(id)]] : []));
   const cards = Object.entries(config.telemetry.rate_cards).map(([key, card]) => [
-    key.replace(/^(\w+)_cli\//, (whole, cli) => (CLI_PROVIDERS[cli] ? `${CLI_PROVIDERS[cli]}/` : whole)),
+    key.replace(/^(\w+)_cli\//, (whole, cli: Cli) => (CLI_PROVIDERS[cli] ? `${CLI_PROVIDERS[cli]}/` : whole)),
     card,
   ]);
   const roles = (settings: Config["role_defaults"] | Config["internal_agent_defaults"]) =>

@@ -2,12 +2,11 @@ import { loadDialect } from "../agents/api/dialects/load.ts";
 import { providerNamed } from "../agents/api/providers.ts";
 import type { Autogen } from "../config/squad/autogen.ts";
 import { PROJECT_FILES } from "../config/squad/files.ts";
-import { type Cli, type ModelId, parseModelId } from "../cost/model.ts";
+import { type ModelId, parseModelId } from "../cost/model.ts";
+import { CLI_PROVIDERS } from "../cost/prices.ts";
 import { UsageError } from "../errors.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import type { Settings } from "./settings.ts";
-
-const PROVIDER_OF: Record<Cli, string> = { codex: "openai", claude: "anthropic", gemini: "google" };
 
 /**
  * The model and key that autogen_config.yaml asks for. AutoSquad calls APIs, so a bare name goes to its provider's API
@@ -17,12 +16,12 @@ export function modelOf(autogen: Autogen, chosen: string | undefined, { config, 
   const { keyVariable } = autogen;
   const named = autogen.llm_config.model === undefined ? undefined : parseModelId(autogen.llm_config.model);
   const keysOf = (provider: string) => providerNamed(provider, config)?.keys ?? [];
-  const providerOf = (model: ModelId) => (model.backend === "api" ? model.provider : PROVIDER_OF[model.backend]);
+  const providerOf = (model: ModelId) => (model.backend === "api" ? model.provider : CLI_PROVIDERS[model.backend]);
   const hasKey = named && (keyVariable || keysOf(providerOf(named)).some((name) => env[name]));
   const model = named && named.backend !== "api" && hasKey ? `${providerOf(named)}/${named.name}` : named?.id;
 
   // With no model in the file, its key is for whichever provider the variable belongs to.
-  const providers = named ? [providerOf(named)] : Object.values(PROVIDER_OF);
+  const providers = named ? [providerOf(named)] : Object.values(CLI_PROVIDERS);
   const isFor = (provider: string) =>
     keysOf(provider).some((name) => keyVariable && belongsWith(keyVariable, name, env));
   const provider = providers.find(isFor);

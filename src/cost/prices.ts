@@ -7,7 +7,7 @@ import type { Rates } from "./usage.ts";
 /** When the pinned release of the price list was published. The list itself carries no date. */
 export const PRICE_LIST = { version: "0.1.13", date: "2026-10-15" };
 
-const CLI_PROVIDERS: Record<Cli, string> = { codex: "openai", claude: "anthropic", gemini: "google" };
+export const CLI_PROVIDERS: Record<Cli, string> = { codex: "openai", claude: "anthropic", gemini: "google" };
 const UNKNOWN_WINDOW = 128_000;
 
 /** The key of `telemetry.rate_cards` that prices this model. */
