@@ -1,30 +1,17 @@
 import { execFileSync } from "node:child_process";
-import { submit } from "../src/scripted/by-step.ts";
 import { MODEL } from "../test/support/cli.ts";
 import { fillHistory } from "../test/support/history.ts";
-import { smallProject } from "../test/support/small-project.ts";
+import { SIZES, sizedProject } from "../test/support/sized-project.ts";
 import { type Figure, timeOf } from "./figure.ts";
 
 /** Whole processes, with no daemon and no sandbox. Those that call a model get instant scripted answers. */
 
-const SIZES = [
-  { name: "small", requests: 1, files: 0 },
-  { name: "usual", requests: 1_000, files: 5_000 },
-  { name: "large", requests: 10_000, files: 50_000 },
-];
 const LOOKING = ["status", "list", "backlog list", "metrics"];
-const LENSES = Object.fromEntries(
-  ["correctness", "security", "coverage", "description"].map((name) => [`lens_${name}`, [submit()]]),
-);
 
 export async function run(): Promise<Figure[]> {
   const figures: Figure[] = [];
   for (const { name, requests, files } of SIZES) {
-    const sources = Array.from({ length: files }, (_, n) => [
-      `src/${n % 250}/file-${n}.js`,
-      `export const value = ${n};\n`,
-    ]);
-    const project = await smallProject(LENSES, { files: Object.fromEntries(sources) });
+    const project = await sizedProject(files);
     const { id, delivery } = await fillHistory(project, requests);
     async function time(command: string, runs: number) {
       return timeOf(async () => {
