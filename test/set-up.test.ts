@@ -5,15 +5,22 @@ import { scratchEnv, startCli } from "./support/cli.ts";
 import { git, tempDir, writeFiles } from "./support/git.ts";
 import { smallProject } from "./support/small-project.ts";
 
-test("in the wrong folder, a setting is refused, and init says where it is", async () => {
+test("in the wrong folder, a setting is refused, and list and init say where they are", async () => {
   const [cwd, env] = [tempDir(), scratchEnv()];
   const run = (line) => startCli(line.split(" "), { cwd, env }).done;
   expect(await run("config role set --agent qa --reasoning low")).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("no workspace or repository here"),
   });
+  expect(await run("list")).toMatchObject({ code: 0, stderr: expect.stringContaining("There is no workspace at") });
   expect(readdirSync(cwd)).toEqual([]);
   expect((await run("init")).stdout).toContain("not in a git repository");
+});
+
+test("help is a command, and a group with no command says what is missing", async () => {
+  const run = (...args) => startCli(args, { cwd: tempDir(), env: scratchEnv() }).done;
+  expect(await run("help", "do")).toMatchObject({ code: 0, stdout: expect.stringContaining("Usage: tightship do") });
+  expect((await run("backlog", "--json")).json.reason).toBe("Name a command. See them with --help.");
 });
 
 test("doctor finds notes that a late step could not read", async () => {

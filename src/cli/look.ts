@@ -1,3 +1,4 @@
+import { isAstray } from "../config/workspace.ts";
 import { findWriter, type Hello } from "../coordinator/wire.ts";
 import { readStore, type Store } from "../store/database.ts";
 import type { Invocation } from "./invocation.ts";
@@ -7,6 +8,7 @@ export async function look<View>(
   { workspace }: Invocation,
   read: (store: Store, writer: Hello | undefined) => View,
 ): Promise<View> {
+  if (isAstray(workspace)) console.error(`There is no workspace at ${workspace.root}, and no repository around it.`);
   const writer = await findWriter(workspace);
   const store = readStore(workspace.databaseFile);
   try {

@@ -46,13 +46,13 @@ const program = new Command("tightship")
   .option("--json", "print one JSON value, with progress on standard error")
   .option("--verbose", "show the stack trace of an error")
   .configureHelp({ showGlobalOptions: true })
-  .helpCommand(false)
   .exitOverride();
 
 for (const [heading, commands] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);
   for (const add of commands) add(program);
 }
+program.helpCommand(true);
 
 // A reader that leaves early, such as `head`, must not end work that is being paid for.
 for (const stream of [process.stdout, process.stderr]) {
@@ -70,6 +70,7 @@ try {
   if (!usage) console.error(verbose ? error : plain(messageOf(error)));
   if (json && process.exitCode !== 0) {
     const nothing = { id: null, branch: null, commit: null, steps: [], cost_usd: process.exitCode === 2 ? 0 : null };
-    console.log(JSON.stringify({ status: "failed", reason: messageOf(error), ...nothing }, null, 2));
+    const reason = hasCode(error, "commander.help") ? "Name a command. See them with --help." : messageOf(error);
+    console.log(JSON.stringify({ status: "failed", reason, ...nothing }, null, 2));
   }
 }

@@ -99,8 +99,8 @@ function findRoot(cwd: string): string {
 }
 
 /** Whether there is neither a workspace nor a repository to make one in, as when a command is given in the wrong folder. */
-export function isAstray({ root, exists }: Workspace): boolean {
-  return !exists && foldersUpToRepository(root) === undefined;
+export function isAstray({ root }: Workspace): boolean {
+  return !isWorkspace(root) && foldersUpToRepository(root) === undefined;
 }
 
 function foldersUpToRepository(folder: string): string[] | undefined {

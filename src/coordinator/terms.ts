@@ -22,7 +22,7 @@ import type { Settings } from "./settings.ts";
 
 const NO_MODEL = `No model is available. Any one of these gives you one:
   - Install and log in to a coding-agent CLI: codex, claude or gemini.
-  - Set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, in the environment or the workspace's .env.
+  - Set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, in the environment or the workspace's .env (teams_generated/.env).
   - Run a local model, and pass --model ollama/NAME.
 To see Tightship work with no model, run: tightship demo`;
 

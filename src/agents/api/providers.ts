@@ -63,7 +63,7 @@ function findEndpoint(model: ModelId & { backend: "api" }, config: Config, env: 
   const provider = providerNamed(model.provider, config);
   if (!provider) {
     const known = providerNames(config).join(", ");
-    return `${model.id} names an unknown provider. Use one of ${known}, or set providers.${model.provider}.base_url in team_runtime.yaml.`;
+    return `${model.id} names an unknown provider. Use one of ${known}, or set providers.${model.provider}.base_url in team_runtime.local.yaml.`;
   }
   const { protocol, redirect, keys } = provider;
   const key = keys.map((variable) => ({ variable, value: env[variable]?.trim() ?? "" })).find(({ value }) => value);

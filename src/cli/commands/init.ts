@@ -21,6 +21,7 @@ export function addInit(program: Command): void {
       ) => {
         const invocation = invocationOf(command);
         const { workspace, cwd, print } = invocation;
+        const astray = isAstray(workspace);
         const result = (await import("../../config/init.ts")).initWorkspace({ workspace, ...flags });
         const { importFolder } = await import("../../config/import-backlog.ts");
         const { notes } = existsSync(importFolder(workspace))
@@ -39,7 +40,7 @@ export function addInit(program: Command): void {
               ...result.extended.map((path) => `Added to ${name(path)}`),
               ...notes,
               `The workspace is ${workspace.root}. Every setting is optional.`,
-              ...(isAstray(workspace)
+              ...(astray
                 ? ["It is not in a git repository. If that is a slip, delete it and run this in your repository."]
                 : []),
               ...(discord?.notes ?? []),

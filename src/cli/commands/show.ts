@@ -49,6 +49,6 @@ export async function showLatest(invocation: Invocation, kind: "sprint" | "goal"
   invocation.print(work ?? null, () =>
     work
       ? `${work.id}  ${oneLine(work.title, 72)}\n\n${outcomeText(work)}`
-      : `No ${kind} yet. Start one with: tightship ${kind} start`,
+      : `No ${kind} yet. Start one with: tightship ${kind} start --${kind === "goal" ? "objective" : "milestone"} "TEXT"`,
   );
 }
