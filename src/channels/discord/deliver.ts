@@ -92,10 +92,7 @@ async function put(
     attachments: attached.map(({ name }, id) => ({ id, filename: name })),
   };
   const files = attached.map(({ name, text }) => ({ name, data: Buffer.from(text.slice(0, MAX_FILE_LENGTH)) }));
-  const record = (sent: Omit<Sent, "digest">) => {
-    memory.topics.set(sent.id, words.topic ?? "");
-    memory.sent.set(post.name, { ...sent, digest, last });
-  };
+  const record = (sent: Omit<Sent, "digest">) => memory.record(post.name, { ...sent, digest, last }, words.topic);
 
   const sent = memory.sent.get(post.name);
   if (sent?.digest === digest) return;

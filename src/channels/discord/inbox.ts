@@ -6,7 +6,7 @@ import type { Entry } from "./memory.ts";
 import type { Order } from "./order.ts";
 
 /** From one person, counted by when each was sent, so that catching up after downtime is not held against them. */
-export const MAX_PER_MINUTE = 20;
+const MAX_PER_MINUTE = 20;
 export const RECEIPT = "Got it. One moment…";
 
 export interface Inbox {

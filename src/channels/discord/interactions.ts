@@ -61,9 +61,7 @@ export async function hearInteraction(door: Door, bot: Bot, interaction: APIInte
   door.inbox.accept(entry, async () => {
     // If the deadline was missed, the answer comes as a message of its own.
     const sent = (await tell({ text: RECEIPT }, MessageFlags.SuppressEmbeds).catch(() => {}))?.resource?.message;
-    if (!sent) return;
-    door.memory.topics.set(sent.id, "");
-    door.memory.sent.set(receiptOf(entry), { ...place, id: sent.id, digest: "" });
+    if (sent) door.memory.record(receiptOf(entry), { ...place, id: sent.id, digest: "" });
   });
 }
 

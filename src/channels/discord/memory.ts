@@ -61,12 +61,20 @@ export function memoryOf(store: Store) {
       all: () => listMemos<Value>(store, `discord/${name}`),
     };
   }
+  /** Our messages by name, so that each is sent once and then edited. */
+  const sent = shelf<Sent>("sent");
+  /** What each of our messages is about, by its id. It is empty for one that is about no work. */
+  const topics = shelf<string>("topic");
   return {
+    sent,
+    topics,
+    /** Both or neither, since a retry looks in the channel only for a message that has no topic. */
+    record: (name: string, message: Sent, topic = "") =>
+      store.transaction(() => {
+        topics.set(message.id, topic);
+        sent.set(name, message);
+      }),
     seats: shelf<Seat>("seat"),
-    /** Our messages by name, so that each is sent once and then edited. */
-    sent: shelf<Sent>("sent"),
-    /** What each of our messages is about, by its id. It is empty for one that is about no work. */
-    topics: shelf<string>("topic"),
     inbox: shelf<Entry>("inbox"),
     /** The ids of everything that was ever accepted. */
     heard: shelf<true>("heard"),

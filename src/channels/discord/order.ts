@@ -2,7 +2,7 @@ import type { Command } from "../../coordinator/commands.ts";
 import type { RunOptions } from "../../workflow/run-options.ts";
 
 /** These ask for an answer and no change, so they run at once. */
-export const ANSWER_INTENTS = ["plan", "design", "architect", "qa"] as const;
+const ANSWER_INTENTS = ["plan", "design", "architect", "qa"] as const;
 export const WORK_INTENTS = ["route", "implement", ...ANSWER_INTENTS] as const;
 
 export interface Ask {
