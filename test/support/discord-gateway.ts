@@ -11,8 +11,10 @@ export function openGateway(server, world, url) {
   const counts = { identifies: 0, resumes: 0 };
   /** The HTTP statuses that the next handshakes are answered with. */
   const handshakeFaults = [];
+  let handshakes = 0;
 
   function verifyClient(_request, answer) {
+    handshakes++;
     answer(handshakeFaults.length === 0, handshakeFaults.shift());
   }
 
@@ -75,6 +77,7 @@ export function openGateway(server, world, url) {
   return {
     counts,
     handshakeFaults,
+    handshakes: () => handshakes,
     closeWith(code) {
       for (const socket of sockets.clients) socket.close(code);
       if ([4003, 4007, 4009].includes(code)) sessions.clear();

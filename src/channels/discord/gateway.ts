@@ -17,8 +17,8 @@ export function newClient(apiUrl: string, application: Application, signal: Abor
     }),
     ws: {
       // A shard that is destroyed between two attempts to reconnect goes on trying for ever: it keeps the process
-      // alive, or connects beside the client that replaced it. Each attempt begins by asking for its session, so that
-      // is where it is stopped. A destroyed client has no token.
+      // alive, or knocks at the gateway after its client was replaced. Each attempt begins by asking for its
+      // session, so that is where it is stopped. A destroyed client has no token.
       buildStrategy(manager) {
         const { retrieveSessionInfo } = manager.options;
         manager.options.retrieveSessionInfo = (shard) =>

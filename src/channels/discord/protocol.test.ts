@@ -83,13 +83,13 @@ test.each([
   expect(discord.faults).toEqual([]);
 });
 
-test("after a 502 from the gateway and from the commands' route, there is one session and the commands", async () => {
+test("after a 502 from the gateway and from the commands' route, one more try of each is made", async () => {
   const { discord, serve } = await discordProject({}, FAST);
   discord.handshakeFaults.push(502);
   discord.faults.push({ when: /PUT .*commands/, status: 502 });
   const daemon = await serve({ wait: false });
   await until(() => discord.bots[0].commands.length > 0);
-  expect(discord.counts.identifies).toBe(1);
+  expect(discord.handshakes()).toBe(2);
   await daemon.close();
   await until(() => discord.connected() === 0);
 });
