@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratchEnv, startCli } from "./support/cli.ts";
+import { MODEL, scratchEnv, startCli } from "./support/cli.ts";
 import { git, tempDir, writeFiles } from "./support/git.ts";
 import { smallProject } from "./support/small-project.ts";
 
@@ -54,4 +54,24 @@ test("a workspace at the repository's root is restored without the project's fil
   expect((await project.run("restore", folder)).code).toBe(0);
   expect(["qa/AGENTS.md", "greeting.txt"].map((name) => existsSync(join(project.repo, name)))).toEqual([true, false]);
   expect((await project.run("backlog", "list")).stdout).toContain("Anything");
+});
+
+test("a task that is not UTF-8 is refused, and such an artifact is named", async () => {
+  const project = await smallProject();
+  const input = Buffer.from("\uFEFFGreet the world", "utf16le");
+  const piped = await startCli(["do", "-", "--model", MODEL], { cwd: project.repo, env: project.env, input }).done;
+  expect(piped).toMatchObject({ code: 2, stderr: expect.stringContaining("not UTF-8") });
+  expect(project.server.calls).toEqual([]);
+  writeFiles(project.repo, { "brief.txt": input });
+  const { stderr } = await project.run(
+    "sprint",
+    "start",
+    "--milestone",
+    "Greet",
+    "--artifact",
+    "brief.txt",
+    "--model",
+    MODEL,
+  );
+  expect(stderr).toContain("brief.txt is not UTF-8 text");
 });

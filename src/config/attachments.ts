@@ -61,7 +61,7 @@ export function readAttachments(workspace: Workspace, id: string): Attachment[] 
     .map(({ name }) => ({ name, text: textOf(readFileSync(join(folder, name))) }));
 }
 
-function textOf(bytes: Buffer): string | undefined {
+export function textOf(bytes: Buffer): string | undefined {
   return isUtf8(bytes) && !bytes.includes(0) ? new TextDecoder().decode(bytes) : undefined;
 }
 
