@@ -12,7 +12,7 @@ import type { Outcome, Posting, Postings } from "./postings.ts";
 /** How long a worker that was told to stop has to hand in its files and settle its call. */
 const WIND_DOWN_MS = 5_000;
 
-export interface Remote {
+interface Remote {
   postings: Postings;
   dispatcher(): Promise<Dispatcher>;
   leaseMs: number;

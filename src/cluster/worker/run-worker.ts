@@ -16,7 +16,7 @@ import type { Machine } from "./machine.ts";
 const HEARTBEAT_MS = 500;
 const ANSWER_MS = 5_000;
 
-export interface WorkerOptions {
+interface WorkerOptions {
   machine: Machine;
   url: URL;
   slots: number;

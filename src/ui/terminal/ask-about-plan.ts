@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 
-export type PlanAnswer = { type: "confirm" } | { type: "feedback"; text: string } | { type: "leave" };
+type PlanAnswer = { type: "confirm" } | { type: "feedback"; text: string } | { type: "leave" };
 
 const QUESTION = "Build this plan? Type y to build it, n to leave it for later, or what to change.\n> ";
 

@@ -2,7 +2,7 @@
 
 export type Child = Tag | string | number | false | null | undefined | readonly Child[];
 
-export interface Props {
+interface Props {
   /** Keeps an element, with its focus and what was typed in it, while its siblings come and go. */
   key?: string | number;
   /** The CSS variable `--share`, from 0 to 1. */
