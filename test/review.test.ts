@@ -143,6 +143,10 @@ test("spends nothing on an empty diff, on text that is no diff, or on a wrong ra
   writeFiles(project.repo, { "empty.diff": "\n", "prose.diff": "Hello.\n" });
   const prose = await project.review("--diff", "prose.diff");
   expect([prose.code, prose.stderr]).toEqual([2, expect.stringContaining("not a unified diff")]);
+  // What Windows PowerShell's `>` writes.
+  writeFiles(project.repo, { "wide.diff": Buffer.from(`\uFEFF${git(project.repo, "diff", "main")}`, "utf16le") });
+  const wide = await project.review("--diff", "wide.diff");
+  expect([wide.code, wide.stderr]).toEqual([2, expect.stringMatching(/wide\.diff is not UTF-8.*--output/)]);
   expect(existsSync(project.root)).toBe(false);
   const empty = await project.run("review", "--diff", "empty.diff", "--json");
   expect([empty.code, empty.json]).toMatchObject([0, { findings: [], files: [], cost_usd: 0 }]);

@@ -62,16 +62,19 @@ async function sourceOf(invocation: Invocation, { range, pr, post = false, ...fl
   const file = range === "-" ? range : flags.diff;
   if (file === undefined && !piped) return { type: "git", range };
   const name = file === undefined || file === "-" ? "standard input" : file;
-  const diff =
-    piped ||
-    (await readStream(file === "-" ? process.stdin : createReadStream(name), name, MAX_DIFF_BYTES).catch((cause) => {
-      throw cause instanceof TightshipError
-        ? cause
-        : new UsageError(`Cannot read ${name}: ${messageOf(cause)}`, { cause });
-    }));
+  const diff = piped || (await readDiff(file === "-" ? process.stdin : createReadStream(name), name));
   // Text that is no diff leaves no new workspace behind.
   if (!workspace.exists) parseDiff(diff);
   return { type: "diff", name, diff };
+}
+
+function readDiff(stream: AsyncIterable<Buffer>, name: string): Promise<string> {
+  const fix = "Write it with `git diff --output=FILE`. If the changed files are not UTF-8, give a range in its place.";
+  return readStream(stream, name, MAX_DIFF_BYTES, fix).catch((cause) => {
+    throw cause instanceof TightshipError
+      ? cause
+      : new UsageError(`Cannot read ${name}: ${messageOf(cause)}`, { cause });
+  });
 }
 
 /** Only a shell's pipe or file counts: a program that starts this one may hold its socket open and never write. */
@@ -82,5 +85,5 @@ async function pipedDiff({ say }: Invocation): Promise<string> {
     () => say("Waiting for a diff on standard input. To review the checkout, add < /dev/null."),
     3_000,
   );
-  return readStream(process.stdin, "standard input", MAX_DIFF_BYTES).finally(() => clearTimeout(hint));
+  return readDiff(process.stdin, "standard input").finally(() => clearTimeout(hint));
 }

@@ -5,7 +5,8 @@ import { isTracked } from "../repo/checkout.ts";
 import { records } from "../repo/git.ts";
 import { askGit, type Checkout, findCommit, type GitChange, readCurrent, readRange } from "./git-change.ts";
 import { lensPaths, readLensFile } from "./lens-files.ts";
-import { messageOfPatch, parseDiff } from "./parse-diff.ts";
+import { parseDiff } from "./parse-diff.ts";
+import { messagesOfPatches } from "./patch-series.ts";
 import type { PanelInput } from "./plan.ts";
 import { MAX_DIFF_BYTES, type PullSource, type Source } from "./source.ts";
 
@@ -22,7 +23,7 @@ export async function readChange(source: Source, checkout: Checkout, work: strin
   if (source.type === "pull") return readPull(source, checkout);
   const lensFiles = lensPaths(checkout.workspace.root).map(readLensFile);
   if (source.type === "diff") {
-    const [files, description] = [parseDiff(source.diff), messageOfPatch(source.diff)];
+    const [files, description] = [parseDiff(source.diff), messagesOfPatches(source.diff)];
     return { title: source.name, files, description, lensFiles, ...(await surroundings(checkout, "HEAD")) };
   }
   const { range } = source;

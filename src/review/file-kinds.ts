@@ -14,6 +14,7 @@ const CODE =
 
 export const isDocs = (path: string) => DOCS.test(path);
 export const isTest = (path: string) => testFile.some((pattern) => pattern.test(path)) || testData.test(path);
+export const isEnvironment = (path: string) => /(^|\/)\.env(?!.*\.(example|sample|template)$)(\.[^/]+)?$/.test(path);
 export const isCode = (path: string) => CODE.test(path);
 
 /** Why no model should be paid to read this file, if there is a reason. */
@@ -25,7 +26,7 @@ export function reasonToSkip(file: DiffFile): string | undefined {
     return from ? `renamed from ${from}, with no change` : "empty";
   }
   if (isLockfile(path)) return "lockfile";
-  if (/(^|\/)\.env(?!.*\.(example|sample|template)$)(\.[^/]+)?$/.test(path)) return "environment file";
+  if (isEnvironment(path)) return "environment file";
   const lines = linesOf(file);
   if (lines.some(({ text }) => text.includes("\0"))) return "binary";
   const changed = lines.filter(({ sign }) => sign !== " ");

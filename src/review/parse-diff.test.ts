@@ -7,6 +7,7 @@ import { anchor } from "./anchor.ts";
 import { changeOf } from "./diff.ts";
 import { reasonToSkip } from "./file-kinds.ts";
 import { parseDiff } from "./parse-diff.ts";
+import { messagesOfPatches } from "./patch-series.ts";
 
 const BEFORE = { "a/b c.sql": "-- one\ntwo\n\nthree\n\n", 'b/é"\t.js': "old" };
 const AFTER = { "a/b c.sql": "++ one\ntwo\n\nthree\n\n", 'b/é"\t.js': "new", "b/added.js": "x\n" };
@@ -45,18 +46,34 @@ it("reads plain diff -ru", () => {
   ]);
 });
 
-it("numbers the lines of a series of patches as they are after the last", () => {
-  const body = Array.from({ length: 20 }, (_, index) => `line ${index}\n`).join("");
-  const repo = makeRepo({ f: body });
-  commitFiles(repo, { f: `${body}kept\nundone\n` }, "One\n\n- a bullet");
-  commitFiles(repo, { f: `top\n${body}kept\n` });
-  const [file, ...others] = parseDiff(git(repo, "format-patch", "-2", "--stdout"));
-  expect([others, ...["kept", "top", "undone"].map((quote) => anchor(file, quote).line)]).toEqual([
-    [],
-    22,
-    1,
-    undefined,
-  ]);
+it.each(["format-patch --stdout", "log -p", "log -p --reverse"])(
+  "numbers the lines of git %s as they are in the end",
+  (command) => {
+    const body = Array.from({ length: 20 }, (_, index) => `line ${index}\n`).join("");
+    const repo = makeRepo({ f: body });
+    commitFiles(repo, { f: `${body}kept\nundone\n` }, "One\n\n- a bullet\n--- old\n+++ new\n@@ quoted");
+    commitFiles(repo, { f: `top\n${body}kept\nundone\n` });
+    commitFiles(repo, { f: `top\n${body}kept\n` });
+    const [file, ...others] = parseDiff(git(repo, ...command.split(" "), "-3"));
+    expect([others, ...["kept", "top", "undone"].map((quote) => anchor(file, quote).line)]).toEqual([
+      [],
+      22,
+      1,
+      undefined,
+    ]);
+  },
+);
+
+it("reads the message of every patch, without the mail's headers", () => {
+  const messages = [`Füge 100% hinzu ${"und mehr ".repeat(9)}=\n\nWeil.`, "Two"];
+  const repo = makeRepo({ f: "0" });
+  for (const message of messages) commitFiles(repo, { f: message }, message);
+  expect(messagesOfPatches(git(repo, "format-patch", "-2", "--stdout"))).toBe(messages.join("\n\n"));
+});
+
+it("lists a submodule that the diff only summarises", () => {
+  const files = parseDiff(`Submodule my lib 1234567..89abcde:\n  > Bump\n${diffOf(BEFORE, AFTER)}`);
+  expect([files.length, files[0].path, reasonToSkip(files[0])]).toEqual([4, "my lib", "submodule"]);
 });
 
 it("gives the reason for each file that goes to no model", () => {

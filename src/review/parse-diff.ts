@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { UsageError } from "../errors.ts";
-import { type DiffFile, type Hunk, linesOf } from "./diff.ts";
+import type { DiffFile, Hunk } from "./diff.ts";
 import { NO_FILE, pathOfGitHeader, pathOfPair, readPath } from "./diff-paths.ts";
+import { joinPatches, MAIL, type Patch } from "./patch-series.ts";
 
 const MAX_FILES = 20_000;
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)/s;
@@ -16,18 +17,18 @@ export function parseDiff(input: string): DiffFile[] {
     .replace(/^\uFEFF/, "")
     .split(text.includes("\n") ? "\n" : "\r")
     .map(withoutReturns);
-  const files = new Map<string, DiffFile>();
+  const files = new Map<string, Patch[]>();
   for (let at = 0; at < lines.length; ) {
-    const { file, next } = readFile(lines, at);
+    const { file, blobs = [], next } = readFile(lines, at);
     at = next;
     if (!file) continue;
-    const earlier = files.get(file.path);
-    files.set(file.path, earlier ? inSeries(earlier, file) : file);
+    const patches = files.get(file.path) ?? [];
+    patches.push({ file, blobs });
+    files.set(file.path, patches);
     if (files.size > MAX_FILES) throw new UsageError(`The diff has more than ${MAX_FILES} files. Review it in parts.`);
   }
-  if (files.size > 0 || text.trim() === "") return [...files.values()];
-  const fix = text.includes("\0") ? "Save it as UTF-8, as with" : "Make one with";
-  throw new UsageError(`That is not a unified diff. ${fix}: git diff --output=changes.diff`);
+  if (files.size > 0 || text.trim() === "") return [...files.values()].map(joinPatches);
+  throw new UsageError("That is not a unified diff in UTF-8. Make one with: git diff --output=changes.diff");
 }
 
 function withoutReturns(line: string): string {
@@ -40,11 +41,12 @@ function damaged(at: number, problem: string): UsageError {
   return new UsageError(`The diff is damaged at line ${at + 1}: ${problem}. Make it again with git diff.`);
 }
 
-function readFile(lines: readonly string[], start: number): { file?: DiffFile; next: number } {
+function readFile(lines: readonly string[], start: number): Partial<Patch> & { next: number } {
   const first = lines[start] ?? "";
   if (/^diff --(cc|combined) /.test(first)) {
     throw new UsageError("That is a merge's combined diff. Review the merge against one parent: HEAD^..HEAD");
   }
+  if (MAIL.test(first)) return { next: endOfMessage(lines, start) };
   if (HUNK.test(first)) throw damaged(start, "this hunk belongs to no file");
   const names = /^diff --git (.*)/.exec(first)?.[1];
   const fields = new Map<string, string>();
@@ -57,7 +59,7 @@ function readFile(lines: readonly string[], start: number): { file?: DiffFile; n
   const [, ...binary] = /^Binary files (.{1,4096}) and (.{1,4096}) differ/.exec(lines[at] ?? "") ?? [];
   const hasPair = lines[at]?.startsWith("--- ") && lines[at + 1]?.startsWith("+++ ");
   const [before, after] = (hasPair ? lines.slice(at, at + 2).map((line) => line.slice(4)) : binary).map(readPath);
-  if (names === undefined && after === undefined) return { file: onlyIn(first), next: start + 1 };
+  if (names === undefined && after === undefined) return { file: onlyNamed(first), next: start + 1 };
 
   const [from, to] = ["from", "to"].map((end) => fields.get(`rename ${end}`) ?? fields.get(`copy ${end}`));
   const path = (to && readPath(to)) || pathOfGitHeader(names ?? "") || (before && after && pathOfPair(before, after));
@@ -72,13 +74,28 @@ function readFile(lines: readonly string[], start: number): { file?: DiffFile; n
   at += hasPair ? 2 : file.absent ? 1 : 0;
   while (hasPair && HUNK.test(lines[at] ?? "")) at = readHunk(lines, at, file.hunks);
   if (hasPair && file.hunks.length === 0) throw damaged(at, "a hunk should begin here");
-  return { file, next: at };
+  // Ids are abbreviated, and not always to the same length.
+  const blobs = fields
+    .get("index")
+    ?.split("..")
+    .map((id) => id.slice(0, 7));
+  return { file, blobs, next: at };
 }
 
-function onlyIn(line: string): DiffFile | undefined {
+/** A commit's message may quote a diff, which is no part of the change. */
+function endOfMessage(lines: readonly string[], start: number): number {
+  let at = start + 1;
+  while (at < lines.length && !/^(---$|diff -|Index: )/.test(lines[at] ?? "")) at++;
+  return at;
+}
+
+/** A change that the diff tells of in a line of prose. */
+function onlyNamed(line: string): DiffFile | undefined {
   const [, folder, name] = /^Only in ([^:]+): (.+)/.exec(line) ?? [];
-  const absent = "on one side only, and diff was run without -N";
-  return name ? { path: `${folder}/${name}`, status: "modified", absent, hunks: [] } : undefined;
+  const [, submodule] = /^Submodule (.{1,4096}?) [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}\b/.exec(line) ?? [];
+  const path = name ? `${folder}/${name}` : submodule;
+  const absent = name ? "on one side only, and diff was run without -N" : "submodule";
+  return path ? { path, status: "modified", absent, hunks: [] } : undefined;
 }
 
 /** Goes by the header's counts, since a removed line may look like a header. Returns the position after the hunk. */
@@ -110,29 +127,4 @@ function readHunk(lines: readonly string[], start: number, hunks: Hunk[]): numbe
 /** Blank lines of context at the very end are lost when the text is trimmed. */
 function isOnlyContextLeft({ lines }: Hunk, left: number): boolean {
   return left <= 3 && lines.some(({ sign }) => sign !== " ");
-}
-
-/** Two patches of a series that change one file. Lines of the first get the numbers that they have after the second. */
-function inSeries(first: DiffFile, second: DiffFile): DiffFile {
-  const moved = new Map(linesOf(second).map(({ oldLine, line }) => [oldLine, line]));
-  let shift = 0;
-  const shifts = second.hunks.map(({ oldStart, lines }) => {
-    shift += lines.reduce((sum, { sign }) => sum + (sign === "+" ? 1 : sign === "-" ? -1 : 0), 0);
-    return { oldStart, shift };
-  });
-  for (const entry of linesOf(first)) {
-    const { line } = entry;
-    if (line === undefined) continue;
-    const below = shifts.findLast(({ oldStart }) => oldStart <= line)?.shift ?? 0;
-    entry.line = moved.has(line) ? moved.get(line) : line + below;
-  }
-  for (const entry of linesOf(second)) delete entry.oldLine;
-  const status = second.status === "deleted" ? "deleted" : first.status === "added" ? "added" : "modified";
-  return { ...first, ...second, status, hunks: [...first.hunks, ...second.hunks] };
-}
-
-/** The subject and body of the first mail of `git format-patch`, or "". */
-export function messageOfPatch(text: string): string {
-  const head = text.slice(0, 50_000).replaceAll("\r\n", "\n");
-  return /^From [0-9a-f]{40}.*?\nSubject: (?:\[[^\]]*\] )?(.*?)\n(?:---\n|diff --git )/s.exec(head)?.[1]?.trim() ?? "";
 }

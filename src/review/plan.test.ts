@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { MODEL } from "../../test/support/cli.ts";
 import { diffOf, planDiff } from "../../test/support/review.ts";
+import { configSchema } from "../config/schema.ts";
 
 const lensesOf = async (after, input) => (await planDiff(diffOf({}, after), input)).plan.calls.map(({ lens }) => lens);
 
@@ -27,6 +29,14 @@ it("masks a secret that is removed or only near the change, and reports only one
   const { plan, texts } = await planDiff(diffOf({ f: `${near}\n${old}\n` }, { f: `${near}\nx\n${added}\n` }));
   expect(JSON.stringify([plan, texts])).not.toContain("ghp_");
   expect(plan.memory.open).toMatchObject([{ lens: "secrets", line: 3 }]);
+});
+
+it("gives no lens a way to read an environment file that the change holds", async () => {
+  const lineup = { config: configSchema.parse({}), stance: "balanced", model: MODEL };
+  const reads = async (path) =>
+    (await planDiff(diffOf({}, { "a.js": "a\n", [path]: "PASSWORD=x\n" }), { lineup, hasTree: true })).plan.calls[0]
+      .reads;
+  expect([await reads(".env.example"), await reads(".env")]).toEqual([true, false]);
 });
 
 it("asks nothing again after a rebase, and moves the findings with their lines", async () => {

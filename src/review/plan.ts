@@ -12,7 +12,7 @@ import { checkChangelog } from "./code-lenses/changelog.ts";
 import { checkDependencies } from "./code-lenses/dependencies.ts";
 import { maskDiff } from "./code-lenses/secrets.ts";
 import { changeOf, type DiffFile, linesOf } from "./diff.ts";
-import { LONG_LINE, reasonToSkip } from "./file-kinds.ts";
+import { isEnvironment, LONG_LINE, reasonToSkip } from "./file-kinds.ts";
 import { matcherOf } from "./globs.ts";
 import { type LensFile, withLensFiles } from "./lens-files.ts";
 import { builtInLenses, type Lens } from "./lenses.ts";
@@ -78,12 +78,13 @@ export async function planPanel(input: PanelInput): Promise<{ plan: PanelPlan; t
   const windows = lenses.flatMap((lens) => modelOf(lens) ?? []).map((model) => contextWindow(model, lineup.config));
   const room = (Math.min(...windows) / 2) * BYTES_PER_TOKEN - Buffer.byteLength(system + purpose);
   const mayRead = lineup.stance !== "frugal" && input.hasTree;
+  // The files themselves are not masked.
+  const hasSecret = secrets.masked || files.some(({ path, status }) => status !== "deleted" && isEnvironment(path));
   const { calls, slices, seen } = planCalls({
     ...{ files, read, lenses, purpose, description, earlier, seen: new Set(memory.seen) },
     contextOf: (lens) => JSON.stringify([modelOf(lens), system]),
     sliceBytes: Math.max(Math.min(room, MAX_SLICE_TOKENS * BYTES_PER_TOKEN), 4 * LONG_LINE),
-    // The files themselves are not masked.
-    reads: mayRead && !secrets.masked,
+    reads: mayRead && !hasSecret,
   });
 
   const asked = new Set(calls.flatMap(({ call }) => call.files));
@@ -98,8 +99,8 @@ export async function planPanel(input: PanelInput): Promise<{ plan: PanelPlan; t
       resolved: [...gone, ...memory.resolved],
     },
     notes:
-      mayRead && secrets.masked
-        ? ["The diff holds a secret, so lenses saw only the masked diff, and read no files."]
+      mayRead && hasSecret
+        ? ["The diff holds a secret or an environment file, so lenses saw only the masked diff, and read no files."]
         : [],
   };
   const texts = [
