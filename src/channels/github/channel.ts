@@ -86,7 +86,8 @@ export async function openPublishing({ runtime, scheduler }: Commander): Promise
 }
 
 function retryOf(error: unknown, attempts: number): number | "never" {
-  if (error instanceof GitHubError && error.retryAfterMs !== undefined) return error.retryAfterMs;
+  const backoff = Math.min(1_000 * 2 ** attempts, 10 * 60_000);
+  if (error instanceof GitHubError && error.retryAfterMs !== undefined) return Math.max(error.retryAfterMs, backoff);
   const passing = (error instanceof GitHubError && error.isOutage) || (error instanceof PushError && !error.refused);
-  return passing ? Math.min(1_000 * 2 ** attempts, 10 * 60_000) : "never";
+  return passing ? backoff : "never";
 }

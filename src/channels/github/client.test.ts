@@ -73,13 +73,13 @@ describe("the client", () => {
     );
   });
 
-  it("waits out a short rate limit, and reports a long one without asking again", async () => {
+  it("waits out a short rate limit for longer each time, and reports a long one without asking again", async () => {
     const waits = [];
     const { server, post } = await open({}, { onWait: (text) => waits.push(text) });
     const message = "You have exceeded a secondary rate limit.";
-    server.faults.push({ when: /POST/, status: 403, message, headers: { "retry-after": "1" } });
+    server.faults.push(...Array(2).fill({ when: /POST/, status: 403, message, headers: { "retry-after": "1" } }));
     await post("x");
-    expect([waits.length, server.comments.length]).toEqual([1, 1]);
+    expect([waits.join().match(/\d+ s/g), server.comments.length]).toEqual([["1 s", "2 s"], 1]);
     Object.assign(server, { remaining: 0, resetAt: Date.now() + 1_790_000, requests: [] });
     await expect(post("y")).rejects.toThrow("Try again in 30 min");
     expect(server.requests).toHaveLength(1);

@@ -63,9 +63,9 @@ export async function openGitHub({ env, slug, writes, signal, onWait }: Access &
         signal?.throwIfAborted();
         const error = explain(thrown, { what, apiUrl, tokenSource });
         // A POST that got no answer may have been carried out, so only its caller can tell whether to repeat it.
-        const backoff = error.isOutage && call.method !== "POST" ? 250 * 3 ** (attempt - 1) : undefined;
-        const wait = error.retryAfterMs ?? backoff;
-        if (wait === undefined || wait > LONGEST_WAIT_MS || attempt === MAX_ATTEMPTS) throw error;
+        const first = error.retryAfterMs ?? (error.isOutage && call.method !== "POST" ? 400 : Infinity);
+        const wait = first * 2 ** (attempt - 1);
+        if (wait > LONGEST_WAIT_MS || attempt === MAX_ATTEMPTS) throw error;
         if (error.retryAfterMs) onWait?.(`Waiting ${Math.ceil(wait / 1000)} s for GitHub's rate limit.`);
         await sleep(wait, undefined, { signal });
       }

@@ -39,7 +39,7 @@ export async function openPullRequest(
 
   const { title, report } = await publishedReport(work);
   const issue = issueOfTask(work.task);
-  const body = await publishable(paragraphs(issue !== undefined && `Closes #${issue}`, report));
+  const body = await publishable(paragraphs(issue && `Closes ${issue}`, report));
   const head = `${repository.full_name.split("/")[0]}:${branch}`;
   const { data: existing } = await api.pulls.list({ ...slug, head, state: "all" });
   // One that was closed with all these commits in it is the owner's decision. More commits after that are new work.

@@ -7,6 +7,8 @@ export interface Slug {
   repo: string;
 }
 
+export const nameOf = ({ owner, repo }: Slug) => `${owner}/${repo}`;
+
 const NAME = String.raw`([\w-][\w.-]*)/([\w.-]+?)(?:\.git)?`;
 const REMOTE = new RegExp(String.raw`^(?:[a-z+]+://)?(?:[^@/]+@)?([^/:]+)(?::\d+)?[:/]${NAME}/?$`, "i");
 
@@ -49,7 +51,6 @@ export function parseReference(text: string): { number: number; slug?: Slug } | 
 /** `wanted` must be one of the folder's own, since a repository's settings and text decide what is spent. */
 export async function findSlug(folder: string, env: Env, wanted?: Slug): Promise<Slug> {
   const known = await knownRepositories(folder, env);
-  const nameOf = ({ owner, repo }: Slug) => `${owner}/${repo}`;
   const found = known.find((slug) => !wanted || nameOf(slug).toLowerCase() === nameOf(wanted).toLowerCase());
   if (found) return found;
   throw new UsageError(
