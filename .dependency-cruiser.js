@@ -53,7 +53,7 @@ export default {
       to: { dependencyTypes: ["core"] },
     },
     only("only-the-sandbox-spawns", "sandbox", "^(node:)?child_process$"),
-    only("only-the-store-speaks-sql", "store", "node_modules/(@types/)?better-sqlite3/"),
+    only("only-the-store-speaks-sql", "store", "^(node:)?sqlite$"),
     {
       name: "no-cycles",
       severity: "error",

@@ -11,7 +11,6 @@ export default defineConfig([
       index: "src/index.ts",
       "cluster-workflow": "src/cluster/temporal/workflow.ts",
     },
-    target: "node20.19",
     fixedExtension: false,
     loader: { ".md": "text" },
     dts: { entry: "src/index.ts" },

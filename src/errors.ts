@@ -10,7 +10,7 @@ export class UsageError extends TightshipError {
 
 export function messageOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
-  return hasCode(error, "ENOSPC", "EDQUOT", "SQLITE_FULL") ? diskFull(message) : message;
+  return hasCode(error, "ENOSPC", "EDQUOT") || hasSqliteCode(error, "full") ? diskFull(message) : message;
 }
 
 export function diskFull(detail: string): string {
@@ -20,4 +20,11 @@ export function diskFull(detail: string): string {
 /** Whether `error` is a system error with one of these codes, such as `ENOENT`. */
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}
+
+const SQLITE_CODES = { busy: 5, full: 13 };
+
+/** The low byte of SQLite's extended result code is the primary one. */
+export function hasSqliteCode(error: unknown, code: keyof typeof SQLITE_CODES): boolean {
+  return error instanceof Error && "errcode" in error && Number(error.errcode) % 256 === SQLITE_CODES[code];
 }

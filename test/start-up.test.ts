@@ -4,16 +4,12 @@ import { scratchEnv, startCli } from "./support/cli.ts";
 import { tempDir, writeFiles } from "./support/git.ts";
 
 const HOOKS = {
-  "hooks.mjs": `import { writeSync } from "node:fs";
-    export function load(url, context, next) {
-      writeSync(2, url + "\\n");
-      return next(url, context);
-    }`,
-  "register.mjs": 'import { register } from "node:module"; register("./hooks.mjs", import.meta.url);',
+  "register.mjs": `import { registerHooks } from "node:module";
+    registerHooks({ load: (url, context, next) => (console.error(url), next(url, context)) });`,
 };
 
 test.each(["status", "list", "backlog list", "metrics", "sprint status"])(
-  "%s loads no library but the two that it needs",
+  "%s loads no library but commander",
   async (command) => {
     const cwd = tempDir();
     writeFiles(cwd, HOOKS);
@@ -21,9 +17,6 @@ test.each(["status", "list", "backlog list", "metrics", "sprint status"])(
     const { code, stderr } = await startCli(command.split(" "), { cwd, env }).done;
     expect(code).toBe(0);
     const loaded = new Set([...stderr.matchAll(/node_modules\/([^/]+)\//g)].map(([, name]) => name));
-    expect([...loaded].filter((name) => name !== "bindings" && name !== "file-uri-to-path").sort()).toEqual([
-      "better-sqlite3",
-      "commander",
-    ]);
+    expect([...loaded]).toEqual(["commander"]);
   },
 );

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { resolveWorkspace } from "../src/config/workspace.ts";
 import { submit } from "../src/scripted/by-step.ts";
@@ -66,8 +66,8 @@ test("a database from a newer version is refused, and left as it is", async () =
   const project = await smallProject();
   await project.run("backlog", "add", "Anything");
   const { databaseFile } = workspaceOf(project);
-  const database = new Sqlite(databaseFile);
-  database.pragma("user_version = 999");
+  const database = new DatabaseSync(databaseFile);
+  database.exec("PRAGMA user_version = 999");
   database.close();
   const bytes = readFileSync(databaseFile);
   for (const result of [await project.run("status"), await project.do("Greet"), await project.run("start")]) {

@@ -119,7 +119,7 @@ export async function findBotToken(variable: string, source: Source): Promise<st
   const tidy = (token: string) => token.trim().replace(/^Bot\s+/i, "") || undefined;
   const given = source.env[variable];
   if (given) return tidy(given);
-  for (let folder = source.workspace.root; folder !== dirname(folder); ) {
+  for (let folder = source.workspace.root; folder !== dirname(folder);) {
     folder = dirname(folder);
     const file = join(folder, ".env");
     const token = readableVariables(file).get(variable);

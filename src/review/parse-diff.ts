@@ -18,7 +18,7 @@ export function parseDiff(input: string): DiffFile[] {
     .split(text.includes("\n") ? "\n" : "\r")
     .map(withoutReturns);
   const files = new Map<string, Patch[]>();
-  for (let at = 0; at < lines.length; ) {
+  for (let at = 0; at < lines.length;) {
     const { file, blobs = [], next } = readFile(lines, at);
     at = next;
     if (!file) continue;

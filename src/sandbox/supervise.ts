@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import type { EventEmitter } from "node:events";
 import { once } from "node:events";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
-import type { Readable, Stream } from "node:stream";
+import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Env } from "../config/env.ts";
 import { startGuardian } from "./guardian.ts";
@@ -143,7 +144,7 @@ async function askToEnd({ child, tree, isolated }: Running): Promise<void> {
   send("SIGTERM", programs);
 }
 
-function next(emitter: Stream | ChildProcess, event: string): Promise<unknown> {
+function next(emitter: EventEmitter, event: string): Promise<unknown> {
   return new Promise((resolve) => emitter.on("error", () => {}).once(event, resolve));
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { tempDir } from "../../test/support/git.ts";
 import { openStore } from "./database.ts";
@@ -18,7 +18,8 @@ function reserve(store, fields = {}) {
 
 test("the running totals equal the ledger, for calls of the first release and for those that settle late", () => {
   const file = join(tempDir(), "tightship.db");
-  const released = new Sqlite(file).exec(`${MIGRATIONS[0]}; PRAGMA user_version = 1`);
+  const released = new DatabaseSync(file, { allowUnknownNamedParameters: true });
+  released.exec(`${MIGRATIONS[0]}; PRAGMA user_version = 1`);
   const old = {
     get: (sql, values) => released.prepare(sql).get(values),
     run: (sql, values) => released.prepare(sql).run(values),

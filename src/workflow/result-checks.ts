@@ -22,7 +22,7 @@ export function planProblems(plan: Plan): string[] {
 
 function todosInCycle(todos: readonly PlannedTodo[]): number[] {
   const waiting = new Map(todos.map((todo, index) => [index + 1, todo.depends_on]));
-  for (let before = -1; before !== waiting.size; ) {
+  for (let before = -1; before !== waiting.size;) {
     before = waiting.size;
     for (const [number, needs] of waiting) if (!needs.some((need) => waiting.has(need))) waiting.delete(number);
   }

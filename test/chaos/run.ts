@@ -38,7 +38,7 @@ export async function runScenario(create, chaos) {
 
   let cap = Math.max(chaos?.cap ?? 100, scenario.leastCap ?? 0);
   try {
-    for (let life: Awaited<ReturnType<typeof live>> | undefined; ; ) {
+    for (let life: Awaited<ReturnType<typeof live>> | undefined; ;) {
       const [work, ...others] = rows(project, "SELECT id, status, cause, reason FROM work WHERE kind != 'parse'");
       expect(others, "work that nobody asked for").toEqual([]);
       expect(project.server.bill(), "the bill, against the cap").toBeLessThanOrEqual(cap);
@@ -81,7 +81,7 @@ function rows(project, sql) {
   try {
     return project.query(sql);
   } catch (error) {
-    if (/no such table/.test(error.message) || /^SQLITE_(BUSY|READONLY)/.test(error.code)) return [];
+    if (/no such table|is locked|readonly/.test(error.message)) return [];
     throw error;
   }
 }
@@ -101,7 +101,7 @@ async function live({ project, scenario }, args, tripwire) {
     output.stdout.includes("Started for") &&
     rows(project, "SELECT 1 FROM work WHERE status != 'running' AND kind != 'parse'").length > 0 &&
     (scenario.isDelivered?.(project) ?? true);
-  for (const deadline = Date.now() + PATIENCE_MS; !(await Promise.race([done, sleep(100)])); ) {
+  for (const deadline = Date.now() + PATIENCE_MS; !(await Promise.race([done, sleep(100)]));) {
     if (Date.now() > deadline) throw new Error(`tightship ${args.join(" ")} hangs:\n${output.stdout}${output.stderr}`);
     if (isDaemon && !child.killed && isIdle()) child.kill("SIGTERM");
   }

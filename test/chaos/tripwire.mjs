@@ -1,7 +1,7 @@
 import { subscribe } from "node:diagnostics_channel";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 
 /*
  * Loaded into the CLI with `--import`. Every effect that the runtime has on the world burns a little of a fuse, and
@@ -50,8 +50,8 @@ for (const name of ["mkdir", "mkdtemp", "writeFile", "appendFile", "rename", "rm
 }
 syncBuiltinESMExports();
 
-after(Object.getPrototypeOf(new Sqlite(":memory:").prepare("SELECT 1")), "run", function () {
-  return `sql ${this.source}`;
+after(Object.getPrototypeOf(new DatabaseSync(":memory:").prepare("SELECT 1")), "run", function () {
+  return `sql ${this.sourceSQL}`;
 });
 
 subscribe("child_process", ({ process: child }) => {

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { fileURLToPath } from "node:url";
-import Sqlite from "better-sqlite3";
 import { onTestFinished } from "vitest";
 import { startScriptedServer } from "../../src/scripted/server.ts";
 import { git, tempDir, writeFiles } from "./git.ts";
@@ -68,12 +68,11 @@ export async function openProject({ repo, script, config, env: extraEnv = {}, sa
     /** The steps that the server was asked for, each once. */
     steps: () => server.calls.filter((call) => call.turn === 0).map((call) => call.step),
     query(sql) {
-      const database = new Sqlite(join(root, ".teams_runtime", "tightship.db"), { readonly: true });
-      try {
-        return database.prepare(sql).all();
-      } finally {
-        database.close();
-      }
+      using database = new DatabaseSync(join(root, ".teams_runtime", "tightship.db"), {
+        readOnly: true,
+        timeout: 5_000,
+      });
+      return database.prepare(sql).all();
     },
   };
   if (config) project.configure(typeof config === "function" ? config(server) : config);

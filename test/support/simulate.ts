@@ -38,7 +38,7 @@ export function simulate(start, seed, { owner, ownerEvents = () => [] }) {
   };
   const ran = [];
   let work = start;
-  for (let turns = owner ? 6 : 0; ; ) {
+  for (let turns = owner ? 6 : 0; ;) {
     const jobs = jobsOf(work);
     const slots = jobs.flatMap(({ spec }) => spec.place?.slot ?? []);
     if (new Set(slots).size !== slots.length) throw new Error("Two jobs share a worktree");

@@ -37,7 +37,7 @@ export function textOf(parts: readonly Part[]): string {
   return parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("");
 }
 
-const ENDINGS: Record<Finish["finishReason"]["unified"], Reply["ended"]> = {
+const ENDINGS: Record<Exclude<Finish["finishReason"]["unified"], "interrupted">, Reply["ended"]> = {
   stop: "complete",
   "tool-calls": "complete",
   length: "cut_off",
@@ -93,10 +93,10 @@ export async function readReply(stream: Stream, report: (activity: Activity) => 
     }
   }
 
-  if (!finish || (finish.finishReason.unified === "other" && finish.finishReason.raw === undefined)) {
+  const { unified = "interrupted", raw } = finish?.finishReason ?? {};
+  if (!finish || unified === "interrupted" || (unified === "other" && raw === undefined)) {
     throw new Error("the stream ended before the response did");
   }
-  const { unified, raw = unified } = finish.finishReason;
   const last = parts.at(-1);
   // A call that was cut off before its first argument arrives as `{}`.
   if (unified === "length" && last?.type === "tool-call" && Object.keys(last.input ?? {}).length === 0) {
@@ -105,7 +105,7 @@ export async function readReply(stream: Stream, report: (activity: Activity) => 
   return {
     parts: replayable(withOwnReasoning(parts, finish)),
     ended: ENDINGS[unified],
-    reason: raw,
+    reason: raw ?? unified,
     usage: usageOf(finish.usage),
     searches:
       groundingSchema.safeParse(finish.providerMetadata).data?.google.groundingMetadata.webSearchQueries.length ??

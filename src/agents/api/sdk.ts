@@ -4,7 +4,7 @@ import type { OpenAICompatibleProvider } from "@ai-sdk/openai-compatible";
  * The AI SDK's provider interface. The loop calls it directly, below `streamText`, which would add a retry layer and
  * a tool loop that are both ours to run.
  */
-export type LanguageModel = ReturnType<OpenAICompatibleProvider["chatModel"]>;
+export type LanguageModel = Pick<ReturnType<OpenAICompatibleProvider["chatModel"]>, "doStream">;
 export type CallOptions = Parameters<LanguageModel["doStream"]>[0];
 export type Message = CallOptions["prompt"][number];
 export type ToolDefinition = NonNullable<CallOptions["tools"]>[number];

@@ -7,7 +7,7 @@ export function tokensIn(text: string): number {
 
 /** The most of a text that fits in `tokens`, or "". `cut` renders it within a number of characters. */
 export function fit(length: number, tokens: number, cut: (characters: number) => string): string {
-  for (let characters = Math.min(length, tokens * 12); characters >= 20; ) {
+  for (let characters = Math.min(length, tokens * 12); characters >= 20;) {
     const text = cut(characters);
     const size = tokensIn(text);
     if (size <= tokens) return text;

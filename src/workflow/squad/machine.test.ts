@@ -113,7 +113,7 @@ function simulate(start, seed, { owner = false, trouble }) {
   }
 
   let work = start;
-  for (let turns = owner ? 8 : 0; ; ) {
+  for (let turns = owner ? 8 : 0; ;) {
     const [job, second] = jobsOf(work);
     if (second || ran.length > 2_000) throw new Error("The squad runs two jobs at once, or does not end");
     if (turns > 0 && (!job || random.chance(0.03))) {
