@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { tempDir } from "../../test/support/git.ts";
 import { configIn, workspaceAt } from "../../test/support/workspace-files.ts";
@@ -58,7 +58,7 @@ test("a replaced list leaves its comments behind", () => {
 test("any text comes back as it was set", async () => {
   const unit = fc.constantFrom(..."a 1#:\"'\\{[,*&!|\n\t\r\u00A0é검", "null");
   const layout = fc.constantFrom("", "research_defaults: {app: a}", "research_defaults:\r\n  notebook: |\r\n    a\r\n");
-  const property = fc.asyncProperty(layout, fc.string({ unit, maxLength: 80, size: "max" }), async (text, notebook) => {
+  const property = fc.property(layout, fc.string({ unit, maxLength: 80, size: "max" }), async (text, notebook) => {
     const main = edited(text, [["research_defaults", "notebook"], notebook]);
     expect((await configIn({ main })).research_defaults.notebook).toBe(notebook);
   });

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { tempDir, writeFiles } from "../../test/support/git.ts";
 import { anchor } from "./anchor.ts";
@@ -34,7 +34,7 @@ it.each([
   ["", {}],
 ])("anchors %j at %j", (quote, place) => expect(anchor(file, quote)).toEqual(place));
 
-it("anchors a line's text on that line or on none, and always if only one added line has it", () => {
+it("anchors a line's text on that line or on none, and always if only one added line has it", async () => {
   const cwd = tempDir();
   const lookalikes = ["", "}", "  }", "return null;", "-- a/x", "++ b/x", "@@ -1 +1 @@", "-x;", "x;", "`x;`", "\\ No"];
   const text = fc.oneof(
@@ -62,5 +62,5 @@ it("anchors a line's text on that line or on none, and always if only one added 
     }
     expect(anchor(file, "call(41);")).toEqual({});
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });

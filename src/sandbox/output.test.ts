@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { keepEnds } from "./output.ts";
 
@@ -8,14 +8,14 @@ function textOf(chunks, maxBytes) {
   return output.text();
 }
 
-test("keeps everything, or exactly both ends, however the output is chunked", () => {
+test("keeps everything, or exactly both ends, however the output is chunked", async () => {
   const property = fc.property(fc.array(fc.string()), fc.integer({ min: 1, max: 30 }), (chunks, half) => {
     const all = chunks.join("");
     const omitted = all.length - 2 * half;
     const ends = `${all.slice(0, half)}\n[... ${omitted} bytes omitted ...]\n${all.slice(-half)}`;
     expect(textOf(chunks, 2 * half)).toBe(omitted > 0 ? ends : all);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test("leaves no broken character at a cut, or where the two ends meet", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { simulate, TERMS } from "../../test/support/simulate.ts";
 import { jobsOf, reduce, standingOf } from "./machines.ts";
@@ -11,9 +11,9 @@ const requests = fc
   .record({ terms: TERMS, seed: fc.integer() })
   .map(({ terms, seed }) => ({ start: newRequest({ ...terms, id: "r-1", task: "Task", target }), seed }));
 
-test("every sequence of role results ends within the limits", () => {
+test("every sequence of role results ends within the limits", async () => {
   const endings = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(requests, ({ start, seed }) => {
       const { work, ran } = simulate(start, seed, { owner: false });
       const { advisories, revisions, reopens } = work.policy.limits;
@@ -38,9 +38,9 @@ test("every sequence of role results ends within the limits", () => {
   );
 });
 
-test("no commit is made without green gates on its tree and passed QA on its change, whatever the owner does", () => {
+test("no commit is made without green gates on its tree and passed QA on its change, whatever the owner does", async () => {
   const seen = { commits: 0, merged: 0 };
-  fc.assert(
+  await fc.assert(
     fc.property(requests, ({ start, seed }) => {
       const { work, commits, delivered } = simulate(start, seed, { owner: true });
       let parent = target.base;
@@ -60,8 +60,8 @@ test("no commit is made without green gates on its tree and passed QA on its cha
   expect(seen.merged).toBeGreaterThan(50);
 });
 
-test("a result for a job that is no longer wanted changes nothing, and reducing never changes its input", () => {
-  const [{ start }] = fc.sample(requests, { seed: SEED, numRuns: 1 });
+test("a result for a job that is no longer wanted changes nothing, and reducing never changes its input", async () => {
+  const [{ start }] = await fc.sample(requests, { seed: SEED, numRuns: 1 });
   const [baseline] = jobsOf(start);
   const before = structuredClone(start);
   const cancelled = reduce(start, { type: "cancel" });
@@ -76,8 +76,8 @@ test("a result for a job that is no longer wanted changes nothing, and reducing 
   expect(start).toEqual(before);
 });
 
-test("any task gives a short title and a valid branch name", () => {
-  fc.assert(
+test("any task gives a short title and a valid branch name", async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: "binary", maxLength: 300 }), (task) => {
       expect(Array.from(titleOf(task)).length).toBeLessThanOrEqual(72);
       expect(branchFor("r-abc", titleOf(task))).toMatch(/^tightship\/r-abc(-[a-z0-9]+)*$/);

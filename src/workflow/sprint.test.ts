@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { simulate, TERMS } from "../../test/support/simulate.ts";
 import { gapsOf, traceRequirements } from "./closeout.ts";
@@ -14,9 +14,9 @@ const ownerEvents = () => [
   { type: "wake" },
 ];
 
-test("whatever roles and the owner do, a sprint ends, keeps its bounds, and commits only what was confirmed and passed", () => {
+test("whatever roles and the owner do, a sprint ends, keeps its bounds, and commits only what was confirmed and passed", async () => {
   const seen = { commits: 0, completed: 0, checkpoints: 0 };
-  fc.assert(
+  await fc.assert(
     fc.property(
       TERMS,
       fc.integer(),

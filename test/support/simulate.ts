@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { STANCE_TABLE } from "../../src/cost/stances.ts";
 import { STEP_RESULTS } from "../../src/workflow/job.ts";
 import { jobsOf, reduce } from "../../src/workflow/machines.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readClaudeOutput } from "./claude/output.ts";
 import { readCodexOutput } from "./codex/output.ts";
@@ -102,7 +102,7 @@ const RUNS = {
 describe.each(Object.entries(RUNS))("%s", (_, { reader, lines, events }) => {
   const texts = lines.map((line) => JSON.stringify(line));
 
-  it("means the same whatever unknown events, new fields and stray text it holds", () => {
+  it("means the same whatever unknown events, new fields and stray text it holds", async () => {
     const unknown = fc
       .dictionary(fc.string(), fc.jsonValue())
       .map((rest) => JSON.stringify({ ...rest, type: "novel" }));
@@ -112,10 +112,10 @@ describe.each(Object.entries(RUNS))("%s", (_, { reader, lines, events }) => {
       const mixed = lines.flatMap((line, index) => [...noises[index], JSON.stringify({ ...line, novel })]);
       expect(mixed.flatMap(reader())).toMatchObject(events);
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
-  it("gives no error and no impossible count, whichever value is damaged and in whatever order", () => {
+  it("gives no error and no impossible count, whichever value is damaged and in whatever order", async () => {
     const damaged = fc.tuple(fc.constantFrom(...lines), fc.nat(40), fc.jsonValue()).map(([line, target, junk]) => {
       let index = 0;
       return JSON.stringify(line, (_, value) => (index++ === target ? junk : value));
@@ -124,7 +124,7 @@ describe.each(Object.entries(RUNS))("%s", (_, { reader, lines, events }) => {
       const usages = stream.flatMap(reader()).flatMap((event) => event.usage ?? Object.values(event.models ?? {}));
       expect(usages.flatMap(Object.values).filter((count) => !Number.isInteger(count) || count < 0)).toEqual([]);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
 

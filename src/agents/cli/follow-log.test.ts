@@ -1,12 +1,12 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { tempDir } from "../../../test/support/git.ts";
 import { followLog } from "./follow-log.ts";
 import { readChatLog } from "./gemini/chat-log.ts";
 
-it("gives each call once, however the log's bytes arrive", () => {
+it("gives each call once, however the log's bytes arrive", async () => {
   const file = join(tempDir(), "log");
   const ids = fc.array(fc.constantFrom("a", "é", "日本"));
   const property = fc.property(ids, fc.integer({ min: 1, max: 60 }), (written, size) => {
@@ -20,5 +20,5 @@ it("gives each call once, however the log's bytes arrive", () => {
     }
     expect(keys).toEqual([...new Set(written)]);
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });

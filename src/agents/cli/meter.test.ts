@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { NO_USAGE } from "../../cost/usage.ts";
 import { createMeter } from "./meter.ts";
@@ -10,7 +10,7 @@ it("bills each model's total exactly, whichever calls were reported one by one, 
   const counts = fc.record({ input: fc.nat(99), cacheRead: fc.nat(99), cacheWrite: fc.nat(99), output: fc.nat(99) });
   const usage = counts.map((rest) => ({ ...rest, reasoning: Math.floor(rest.output / 2) }));
   const calls = fc.array(fc.record({ usage, reported: fc.boolean() }));
-  const property = fc.asyncProperty(calls, usage, fc.constantFrom("m", "m-dated"), async (made, side, model) => {
+  const property = fc.property(calls, usage, fc.constantFrom("m", "m-dated"), async (made, side, model) => {
     const ledger = new Map();
     const budget = { record: async (call, outcome) => ledger.has(call.key) || ledger.set(call.key, { call, outcome }) };
     for (const _ of ["first", "again"]) {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readMessage } from "./phrases.ts";
 
@@ -25,8 +25,8 @@ const PHRASES = [
   ["drop b-abc234", command({ type: "backlog_set", id: "b-abc234", action: "drop" })],
 ];
 
-test.each(PHRASES)("%s is read whatever its letter case, spacing and closing mark", (phrase, order) => {
-  fc.assert(
+test.each(PHRASES)("%s is read whatever its letter case, spacing and closing mark", async (phrase, order) => {
+  await fc.assert(
     fc.property(
       anyCase(phrase),
       gap,
@@ -40,7 +40,7 @@ test.each(PHRASES)("%s is read whatever its letter case, spacing and closing mar
   );
 });
 
-test("an envelope gives the same request in any order, letter case, spacing and line ending", () => {
+test("an envelope gives the same request in any order, letter case, spacing and line ending", async () => {
   const words = fc.stringMatching(/^[A-Z][a-z]{3,9}( [a-z가-힣:]{1,9}){2,6}$/).map((text) => `Zq ${text}`);
   const field = (key, value) =>
     fc.tuple(gap, anyCase(key), gap, fc.constantFrom(":", "："), gap, value, gap).map((bits) => bits.join(""));
@@ -53,7 +53,7 @@ test("an envelope gives the same request in any order, letter case, spacing and 
         .chain((fields) => fc.shuffledSubarray([...fields, body, ""], { minLength: 5 }))
         .map((lines) => ({ lines, order: { type: "ask", intent, scope, body, urgent: true } })),
     );
-  fc.assert(
+  await fc.assert(
     fc.property(cases, fc.constantFrom("\n", "\r\n"), fc.boolean(), ({ lines, order }, ending, fenced) => {
       const text = lines.join(ending);
       expect(readMessage(fenced ? `\`\`\`${ending}${text}${ending}\`\`\`` : text)).toEqual(order);
@@ -62,7 +62,7 @@ test("an envelope gives the same request in any order, letter case, spacing and 
   );
 });
 
-test("no text makes the reader throw, and text that it does not know reaches the parser whole", () => {
+test("no text makes the reader throw, and text that it does not know reaches the parser whole", async () => {
   const bits = fc.constantFrom(
     "intent:",
     "scope:",
@@ -74,7 +74,7 @@ test("no text makes the reader throw, and text that it does not know reaches the
     "\n",
     "start sprint",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.oneof(bits, fc.string({ unit: "grapheme" }))), (pieces) => {
       expect(readMessage(pieces.join("")).type).toBeTypeOf("string");
     }),

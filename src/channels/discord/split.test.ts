@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { codeBlock, prose } from "./markup.ts";
 import { splitMessage } from "./split.ts";
@@ -30,8 +30,8 @@ const shown = fc.oneof(
 );
 const substance = (text) => text.replace(/```(?:ts\n|sh\n)?|\s/g, "");
 
-test("every part is within the limit, has whole fences and whole characters, and nothing is lost or reordered", () => {
-  fc.assert(
+test("every part is within the limit, has whole fences and whole characters, and nothing is lost or reordered", async () => {
+  await fc.assert(
     fc.property(shown, fc.integer({ min: 100, max: 2_000 }), (text, limit) => {
       const parts = splitMessage(text, limit);
       for (const part of parts) {
@@ -45,9 +45,9 @@ test("every part is within the limit, has whole fences and whole characters, and
   );
 });
 
-test("no cut separates a backslash from what it escapes", () => {
+test("no cut separates a backslash from what it escapes", async () => {
   const plain = written.map((text) => prose(text.replaceAll("`", "_")));
-  fc.assert(
+  await fc.assert(
     fc.property(plain, fc.integer({ min: 100, max: 400 }), (text, limit) => {
       for (const part of splitMessage(text, limit)) expect(part.replace(/\\[\s\S]/g, "")).not.toMatch(/[\\*_<>]/);
     }),

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
 import { newMemory } from "../../workflow/squad/memory.ts";
@@ -38,8 +38,8 @@ function promptOf(talk, briefTokens, memory = {}) {
   return turnPrompt({ brief: { task: TEXTS[0], history: [], gates }, turn, persona: "", material, howToOpen: "" });
 }
 
-test("folded talk is within its limit by a real tokenizer, and holds each agent's newest turn", () => {
-  fc.assert(
+test("folded talk is within its limit by a real tokenizer, and holds each agent's newest turn", async () => {
+  await fc.assert(
     fc.property(talks, fc.constantFrom(300, 1_000, 2_000), (talk, limit) => {
       const text = foldTalk(talk, limit, true);
       expect(countTokens(text)).toBeLessThanOrEqual(limit);
@@ -55,12 +55,12 @@ test("older turns keep their first sentence, unless summaries are off", () => {
   expect(foldTalk(talk, 1_000, false)).not.toContain("[t5]");
 });
 
-test("a brief is within max_context_tokens, and cuts neither the prompt, decisions, findings nor files", () => {
+test("a brief is within max_context_tokens, and cuts neither the prompt, decisions, findings nor files", async () => {
   const decisions = [{ id: "D1", by: "pm", text: "Dates are stored in UTC." }];
   const findings = [
     { id: "F1", by: "qa", severity: "high", path: "a.ts", quote: "", message: "It loses the last line." },
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(talks, fc.integer({ min: 1_000, max: 12_000 }), (talk, bound) => {
       const { prompt, records } = promptOf(talk, bound, { decisions, findings });
       const text = `${prompt.shared}\n${prompt.own}`;

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { randomFrom } from "../../../test/support/random.ts";
 import { jobsOf, reduce, standingOf } from "../machines.ts";
@@ -139,9 +139,9 @@ function simulate(start, seed, { owner = false, trouble }) {
 const turnsOf = (ran) => ran.flatMap(({ spec }) => spec.brief?.turn ?? []);
 const troubles = fc.constantFrom(0.02, 0.1, 0.3);
 
-test("every squad ends within its rounds, in which each agent has at most one turn and one sign-off", () => {
+test("every squad ends within its rounds, in which each agent has at most one turn and one sign-off", async () => {
   const endings = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(squads, fc.integer(), troubles, (start, seed, trouble) => {
       const { work, ran } = simulate(start, seed, { trouble });
       const turns = turnsOf(ran).filter(({ purpose }) => purpose !== "guard");
@@ -157,9 +157,9 @@ test("every squad ends within its rounds, in which each agent has at most one tu
   expect([...endings]).toEqual(expect.arrayContaining(["completed", "round_limit", "question", "cap"]));
 });
 
-test("only a tree that is green, guarded and passed by everyone since it last changed is committed, whatever the owner does", () => {
+test("only a tree that is green, guarded and passed by everyone since it last changed is committed, whatever the owner does", async () => {
   let delivered = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(squads, fc.integer(), troubles, (start, seed, trouble) => {
       const { work, ran, commits } = simulate(start, seed, { owner: true, trouble });
       const { members, qualityGates } = start.profile;
@@ -184,8 +184,8 @@ test("only a tree that is green, guarded and passed by everyone since it last ch
   expect(delivered).toBeGreaterThan(300);
 });
 
-test("good work is delivered in the round that makes it, however rarely an agent reviews", () => {
-  fc.assert(
+test("good work is delivered in the round that makes it, however rarely an agent reviews", async () => {
+  await fc.assert(
     fc.property(squads, (start) => {
       const { work } = simulate({ ...start, rounds: 1 }, 1, { trouble: 0 });
       expect(standingOf(work).status).toBe("completed");

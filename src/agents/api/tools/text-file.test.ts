@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { plainText, replaceOnce, rewrite } from "./text-file.ts";
 
@@ -34,11 +34,11 @@ describe("replaceOnce", () => {
     expect(() => replaceOnce(bytes(file), old, replacement)).toThrow(message);
   });
 
-  it("changes the text as asked, and no byte of any other line", () => {
+  it("changes the text as asked, and no byte of any other line", async () => {
     const line = fc.tuple(fc.constantFrom("", "a", "}", "\xe9", "\xc3\xa9"), fc.constantFrom("\n", "\r\n"));
     const lines = fc.array(line, { maxLength: 6 }).map((all) => all.flat().join(""));
     const text = fc.string({ unit: fc.constantFrom("a", "}", "é", "\n") });
-    fc.assert(
+    await fc.assert(
       fc.property(lines, lines, text, (before, after, replacement) => {
         const file = bytes(`${before}<X>\r\n${after}`);
         const edited = replaceOnce(file, "X", replacement);

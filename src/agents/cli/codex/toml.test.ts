@@ -1,9 +1,9 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, it } from "vitest";
 import { inlineToml } from "./toml.ts";
 
-it("writes any value as one line of valid TOML", () => {
+it("writes any value as one line of valid TOML", async () => {
   const text = fc.string({ unit: "binary" });
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
@@ -14,5 +14,5 @@ it("writes any value as one line of valid TOML", () => {
   const property = fc.property(value, (written) => {
     expect(parse(`key = ${inlineToml(written)}`).key).toEqual(written);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
