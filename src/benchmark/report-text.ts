@@ -1,6 +1,7 @@
 import { formatUsd } from "../cost/caps.ts";
+import { plural } from "../plural.ts";
 import { inline, markdownTable } from "../ui/markdown-text.ts";
-import { duration, oneLine, plain, plural, table } from "../ui/text.ts";
+import { duration, oneLine, plain, table } from "../ui/text.ts";
 import { FIGURES, type FigureName } from "./figures.ts";
 import type { BenchmarkReport, Spread } from "./report.ts";
 import { costText, nameOfRun, outcomeText, type Run } from "./verdict.ts";

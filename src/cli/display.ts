@@ -38,7 +38,7 @@ export async function openDisplay(invocation: Invocation, options: DisplayOption
   const settings = { ...own.progress_display, ...options.overrides };
   const drawn = settings.enabled && isOnTerminal(invocation);
   const live = drawn ? await openLiveView(invocation, options, { ...own, progress_display: settings }) : undefined;
-  const display = live ?? { say: invocation.say, take: nothing, show: nothing, hide: nothing, close: nothing };
+  const display = live ?? { say: invocation.say, take() {}, show: nothing, hide: nothing, close: nothing };
   return {
     ...display,
     take(update) {

@@ -10,6 +10,7 @@ import { type DaemonSettings, refuseSecondWriter } from "./daemon-control.ts";
 import { lazyDashboard } from "./daemon-dashboard.ts";
 import { openLog } from "./daemon-log.ts";
 import type { Invocation } from "./invocation.ts";
+import { SIGNALS } from "./signals.ts";
 
 /** Runs the team in this process until it is told to stop. `quiet` keeps the log off the terminal. */
 export async function runDaemon(invocation: Invocation, settings: DaemonSettings, quiet: boolean): Promise<void> {
@@ -29,7 +30,7 @@ export async function runDaemon(invocation: Invocation, settings: DaemonSettings
     },
   });
   if (!host) throw new UsageError(`Another Tightship process holds ${workspace.root}. Try again when it has ended.`);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.once(signal, host.stop);
+  for (const signal of SIGNALS) process.once(signal, host.stop);
   // Reading the settings is what notices a change, and an idle daemon has no other reason to read them.
   let reread: NodeJS.Timeout | undefined;
   const watcher = watch(workspace.root, () => {

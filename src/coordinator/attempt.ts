@@ -5,6 +5,7 @@ import { findJob, holdsLease, type JobRow, leaseJob } from "../store/jobs.ts";
 import { appendJournal, readJournal } from "../store/journal.ts";
 import { abandonCalls, spendOf } from "../store/ledger.ts";
 import { openShelf } from "../store/review-shelf.ts";
+import { timerDelay } from "../timer-delay.ts";
 import { JobError } from "../workflow/failure.ts";
 import { type Job, jobName } from "../workflow/job.ts";
 import type { Work } from "../workflow/machines.ts";
@@ -56,7 +57,7 @@ export async function attempt(
     "timeout",
     `${name} did not finish within ${seconds} s. Allow it longer with --step-timeout.`,
   );
-  const startTimer = () => setTimeout(() => stop.abort(timeout), Math.min(seconds * 1000, 2 ** 31 - 1));
+  const startTimer = () => setTimeout(() => stop.abort(timeout), timerDelay(seconds * 1000));
   let timer = startTimer();
   const forward = () => stop.abort(assignment.signal.reason);
   assignment.signal.addEventListener("abort", forward);

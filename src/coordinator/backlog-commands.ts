@@ -1,6 +1,7 @@
 import { saveAttachments } from "../config/attachments.ts";
 import { readImportable } from "../config/import-backlog.ts";
 import { UsageError } from "../errors.ts";
+import { plural } from "../plural.ts";
 import { findDuplicate, findItem, OPEN, requireItem, saveItem } from "../store/backlog.ts";
 import type { Item } from "../workflow/backlog-item.ts";
 import { newItem } from "./backlog-accounts.ts";
@@ -113,9 +114,6 @@ export const importBacklog: Handler<"backlog_import"> = async ({ runtime }) => {
   );
   runtime.publish({ type: "backlog", work: "" });
   return {
-    notes: [
-      ...(added.length > 0 ? [`Imported ${added.length} backlog item${added.length === 1 ? "" : "s"}.`] : []),
-      ...unreadable,
-    ],
+    notes: [...(added.length > 0 ? [`Imported ${plural(added.length, "backlog item")}.`] : []), ...unreadable],
   };
 };

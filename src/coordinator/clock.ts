@@ -25,7 +25,5 @@ const dayFormats = new Map<string, Intl.DateTimeFormat>();
 
 /** `YYYY-MM-DD` in that time zone. */
 export function dayOf(time: number, timeZone: string): string {
-  const format = dayFormats.get(timeZone) ?? new Intl.DateTimeFormat("en-CA", { timeZone });
-  dayFormats.set(timeZone, format);
-  return format.format(time);
+  return dayFormats.getOrInsertComputed(timeZone, () => new Intl.DateTimeFormat("en-CA", { timeZone })).format(time);
 }

@@ -102,7 +102,7 @@ export function createScheduler(runtime: Runtime): Scheduler {
     entry.held = held;
     entry.cancelWake?.();
     // A job that is still ending, or a clean-up, may be using the worktree that the next job needs.
-    if (entry.cleaning || [...entry.jobs.values()].some(({ signal }) => signal.aborted)) return;
+    if (entry.cleaning || entry.jobs.values().some(({ signal }) => signal.aborted)) return;
     const mayStart = ({ id, after }: Job) => !entry.jobs.has(id) && (after === undefined || entry.answered.has(after));
     for (const job of wanted.filter(mayStart)) track(run(entry, job));
     if (entry.jobs.size > 0 || (!stopping && standingOf(entry.work).status === "running")) {

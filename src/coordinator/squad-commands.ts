@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { PROJECT_FILES, readPrompt, realProject } from "../config/squad/files.ts";
 import { UsageError } from "../errors.ts";
+import { plural } from "../plural.ts";
 import { createSquadRepository, repositoryOf } from "../repo/squad-folder.ts";
 import type { Event, Work } from "../workflow/machines.ts";
 import { isOutOfRounds } from "../workflow/squad/machine.ts";
@@ -48,7 +49,7 @@ export async function retune(
   const model = options.model ?? (work.tuning.model === undefined ? work.options.model : undefined);
   const wish = { project: work.folder, profile: work.profile.name, options: { ...work.options, model } };
   const read = readProjectSettings(wish, settings);
-  const more = added > 0 ? [`Added ${added} round${added === 1 ? "" : "s"}, for ${work.rounds + added} in all.`] : [];
+  const more = added > 0 ? [`Added ${plural(added, "round")}, for ${work.rounds + added} in all.`] : [];
   return {
     work: { ...work, options: read.options },
     after: { type: "retune", tuning: read.tuning, rounds: added },

@@ -6,6 +6,7 @@ import { envWithOptions, withOptions } from "../config/with-options.ts";
 import { FRAME_TOKENS } from "../context/squad/brief.ts";
 import { tokensIn } from "../context/squad/fit.ts";
 import { UsageError } from "../errors.ts";
+import { plural } from "../plural.ts";
 import type { RunOptions } from "../workflow/run-options.ts";
 import { modelOf, unmetSettings } from "./autogen-model.ts";
 import type { Settings } from "./settings.ts";
@@ -56,7 +57,7 @@ export async function prepareSquad(wish: Wish, settings: Settings) {
     );
   }
   const { terms, notes } = await agreeTerms({ settings, scope: "sprint", options, family });
-  const team = `Profile ${profile.name}: ${profile.members.map(({ name }) => name).join(", ")}, for up to ${rounds} round${rounds === 1 ? "" : "s"}.`;
+  const team = `Profile ${profile.name}: ${profile.members.map(({ name }) => name).join(", ")}, for up to ${plural(rounds, "round")}.`;
   return {
     squad: { ...terms, prompt, profile, tuning, rounds, folder: wish.project },
     notes: [team, ...notes, ...read.notes, ...(await checkModels(read, settings, terms.family))],

@@ -1,3 +1,4 @@
+import { plural } from "../plural.ts";
 import { formatUsd } from "./caps.ts";
 
 /** A sum of ledger rows. */
@@ -20,12 +21,11 @@ export function knownCost(spend: Spend): number | null {
 
 export function formatSpend(spend: Spend): string {
   const known = spend.calls === 0 || spend.calls > spend.unpriced + spend.unmeasured;
-  const calls = (count: number, kind: string) => `${count} ${kind} call${count === 1 ? "" : "s"}`;
   return [
     known && `${formatUsd(spend.usd)}${spend.subscription > 0 ? " API-equivalent" : ""}`,
-    spend.unpriced > 0 && calls(spend.unpriced, "unpriced"),
+    spend.unpriced > 0 && plural(spend.unpriced, "unpriced call"),
     spend.unmeasured > 0 &&
-      `${calls(spend.unmeasured, "unmeasured")}${spend.heldUsd > 0 ? ` (at most ${formatUsd(spend.heldUsd)})` : ""}`,
+      `${plural(spend.unmeasured, "unmeasured call")}${spend.heldUsd > 0 ? ` (at most ${formatUsd(spend.heldUsd)})` : ""}`,
   ]
     .filter(Boolean)
     .join(" + ");

@@ -35,7 +35,7 @@ export function treeOf(store: ObjectStore, treeish: string): Promise<string> {
 
 /** Spares `treeOf` a process for a tree that git has just named, or for a commit that was made from it. */
 export function noteTree(store: { dir: string }, tree: string, commit = tree): string {
-  ask(store, "tree", [commit], async () => tree);
+  void ask(store, "tree", [commit], async () => tree);
   return tree;
 }
 

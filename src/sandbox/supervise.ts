@@ -6,6 +6,7 @@ import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Env } from "../config/env.ts";
+import { timerDelay } from "../timer-delay.ts";
 import { startGuardian } from "./guardian.ts";
 import { commandLine, type Launch } from "./launch.ts";
 import { keepTail } from "./output.ts";
@@ -17,7 +18,6 @@ import { startError } from "./spawn.ts";
 const GRACE_MS = 2000;
 const DRAIN_MS = 500;
 const STDERR_BYTES = 16 * 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const { SIGHUP, SIGINT, SIGQUIT, SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV, SIGTERM } = constants.signals;
 /** How shells and bubblewrap report a child that a signal ended. */
@@ -92,7 +92,7 @@ async function watch(running: Running): Promise<Outcome> {
   const exited = next(child, "exit");
 
   const interruption = new AbortController();
-  const timer = setTimeout(() => interruption.abort(), Math.min(job.watchdog.ms, LONGEST_TIMER_MS));
+  const timer = setTimeout(() => interruption.abort(), timerDelay(job.watchdog.ms));
   const cancel = () => interruption.abort();
   job.signal.addEventListener("abort", cancel);
   const stderr = keepTail(STDERR_BYTES);

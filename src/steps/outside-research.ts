@@ -1,5 +1,6 @@
 import { clip } from "../context/markdown.ts";
 import { runProgram } from "../sandbox/spawn.ts";
+import { timerDelay } from "../timer-delay.ts";
 import { JobError } from "../workflow/failure.ts";
 import type { JobResult, StepSpec } from "../workflow/job.ts";
 import { runRoleStep } from "./role-step.ts";
@@ -17,7 +18,7 @@ export async function researchOutside(site: Site, spec: StepSpec): Promise<JobRe
   // Not a `timeout`, which would be tried again: the plan goes ahead without it.
   const timer = setTimeout(
     () => late.abort(new JobError("rejected", `Outside research did not finish within ${seconds} s.`)),
-    seconds * 1000,
+    timerDelay(seconds * 1000),
   );
   const signal = AbortSignal.any([host.signal, late.signal]);
   try {

@@ -1,5 +1,5 @@
 import type { CallGroup } from "../store/metrics.ts";
-import { groupBy, totalOf } from "./metrics-sums.ts";
+import { totalOf } from "./metrics-sums.ts";
 
 /** Fewer runs or calls than this are no pattern. */
 const ENOUGH = 5;
@@ -7,7 +7,7 @@ const ENOUGH = 5;
 /** The usual causes of waste, each with what the ledger shows of it. */
 export function checklist(groups: readonly CallGroup[]) {
   const calls = groups.filter((group) => group.calls > 0);
-  const steps = [...groupBy(calls, (group) => group.step)];
+  const steps = [...Map.groupBy(calls, (group) => group.step)];
   const perStep = (check: (calls: CallGroup[]) => string | undefined) =>
     steps.flatMap(([step, some]) => {
       const finding = check(some);

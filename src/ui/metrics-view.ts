@@ -10,7 +10,7 @@ import {
   type MetricsFilter,
 } from "../store/metrics.ts";
 import { checklist } from "./metrics-checklist.ts";
-import { groupBy, percentile, totalOf } from "./metrics-sums.ts";
+import { percentile, totalOf } from "./metrics-sums.ts";
 import { sumSpend } from "./sum-spend.ts";
 
 export type MetricsView = ReturnType<typeof viewMetrics>;
@@ -20,8 +20,8 @@ export type MetricsRow = MetricsView["total"];
 export function viewMetrics(store: Store, filter: MetricsFilter, by: Grouping) {
   const calls = callGroups(store, filter, by);
   const jobs = jobGroups(store, filter, by);
-  const jobsByKey = groupBy(jobs, (group) => group.key);
-  const groups = [...groupBy(calls, (group) => group.key)].map(([key, some]) =>
+  const jobsByKey = Map.groupBy(jobs, (group) => group.key);
+  const groups = [...Map.groupBy(calls, (group) => group.key)].map(([key, some]) =>
     row(key, some, jobsByKey.get(key) ?? []),
   );
   return {
@@ -77,7 +77,7 @@ const NO_TODOS = /^(lens_|arbiter$|parser$|sourcer$)/;
 /** A session's age runs from its first call to its last, and its size is its largest prompt. */
 function sessionFigures(calls: readonly CallGroup[]) {
   const billed = calls.filter((group) => group.calls > 0);
-  const sessions = [...groupBy(billed, (group) => group.session).values()];
+  const sessions = [...Map.groupBy(billed, (group) => group.session).values()];
   const ages = Float64Array.from(
     sessions,
     (groups) => Math.max(...groups.map(({ last }) => last)) - Math.min(...groups.map(({ first }) => first)),

@@ -1,10 +1,11 @@
 import { paragraphs, section } from "../context/markdown.ts";
 import { formatSpend } from "../cost/spend.ts";
+import { plural } from "../plural.ts";
 import { inert, inline, markdownTable } from "./markdown-text.ts";
 import { estimateText, todoState } from "./sprint-text.ts";
 import { savingText } from "./squad-view.ts";
 import { sumSpend } from "./sum-spend.ts";
-import { duration, plural } from "./text.ts";
+import { duration } from "./text.ts";
 import type { TodoView } from "./work-details.ts";
 import type { WorkView } from "./work-view.ts";
 

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { formatSpend } from "../cost/spend.ts";
+import { plural } from "../plural.ts";
 import { rank } from "../workflow/review-findings.ts";
 import type { FindingView, ReviewView } from "./review-view.ts";
 import { countBySeverity, coverageOf, gapsOf, placeOf } from "./review-words.ts";
-import { oneLine, plural } from "./text.ts";
+import { oneLine } from "./text.ts";
 
 const MAX_MESSAGE = 900;
 const MAX_ASIDES = 10;

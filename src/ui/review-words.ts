@@ -1,6 +1,6 @@
+import { plural } from "../plural.ts";
 import { LEVELS } from "../workflow/vocabulary.ts";
 import type { FindingView, ReviewDetails, ReviewView } from "./review-view.ts";
-import { plural } from "./text.ts";
 import type { WorkView } from "./work-view.ts";
 
 // `list` loads this file and must start fast, so it imports none of the panel's rules.

@@ -1,5 +1,6 @@
+import { plural } from "../plural.ts";
 import type { Squad } from "../workflow/squad/state.ts";
-import { indent, plain, plural } from "./text.ts";
+import { indent, plain } from "./text.ts";
 
 export type SquadView = ReturnType<typeof viewSquad>;
 

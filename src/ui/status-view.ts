@@ -1,5 +1,6 @@
 import type { Hello } from "../coordinator/wire.ts";
 import { formatSpend, knownCost } from "../cost/spend.ts";
+import { plural } from "../plural.ts";
 import { countItems } from "../store/backlog.ts";
 import type { Store } from "../store/database.ts";
 import { runningJobs } from "../store/jobs.ts";
@@ -7,7 +8,7 @@ import { spendOf } from "../store/ledger.ts";
 import { pausedRoles } from "../store/memos.ts";
 import { countWork, listWork } from "../store/work.ts";
 import { clusterText, viewCluster } from "./cluster-view.ts";
-import { indent, oneLine, plural, table } from "./text.ts";
+import { indent, oneLine, table } from "./text.ts";
 import { summarizeWork } from "./work-summary.ts";
 
 const SHOWN = 10;

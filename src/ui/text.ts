@@ -36,11 +36,6 @@ export function ago(time: number, now: number): string {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`;
 }
 
-export function plural(count: number, noun: string): string {
-  // The first use of a locale takes 10 ms, a tenth of `status`.
-  return `${count < 1000 ? count : count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Columns as wide as their widest cell. Those listed in `right` are aligned to the right. */
 export function table(rows: readonly (readonly string[])[], right: readonly number[] = []): string {
   const widths: number[] = [];

@@ -1,10 +1,11 @@
 import { formatUsd } from "../cost/caps.ts";
 import { formatSpend } from "../cost/spend.ts";
+import { plural } from "../plural.ts";
 import { reviewText } from "./review-text.ts";
 import { isReview } from "./review-words.ts";
 import { boardText, estimateText, planText, todoState } from "./sprint-text.ts";
 import { decisionsText, squadRows } from "./squad-view.ts";
-import { ago, duration, indent, oneLine, plain, plural, table } from "./text.ts";
+import { ago, duration, indent, oneLine, plain, table } from "./text.ts";
 import type { WorkSummary } from "./work-summary.ts";
 import type { JobView, WorkView } from "./work-view.ts";
 

@@ -1,3 +1,4 @@
+import { plural } from "../plural.ts";
 import { fingerprintOf } from "./backlog-item.ts";
 import { expectResult } from "./job.ts";
 import { hear, newLane } from "./lane.ts";
@@ -21,7 +22,7 @@ export interface Discovery extends Survey {
 export function newDiscovery(
   start: Terms & { id: string; target: Target } & Pick<Discovery, "findings" | "known" | "needsApproval">,
 ): Discovery {
-  const title = `Look into ${start.findings.length} finding${start.findings.length === 1 ? "" : "s"}`;
+  const title = `Look into ${plural(start.findings.length, "finding")}`;
   return { ...start, kind: "discovery", title, lane: newLane(), detected: [], byProducts: [] };
 }
 

@@ -1,3 +1,4 @@
+import { plural } from "../plural.ts";
 import { addTodos, schedule } from "./board.ts";
 import {
   applyToPipeline,
@@ -74,9 +75,7 @@ export const requestMachine: Machine<Request> = {
     if (planning.stage !== "done" || board.todos.some((todo) => todo.stage !== "done")) return INTERRUPTED;
     const commits = board.todos.filter((todo) => todo.commit !== undefined).length;
     const done =
-      commits === 0
-        ? "Answered by the planner. No code was changed."
-        : `Delivered ${commits === 1 ? "1 commit" : `${commits} commits`}.`;
+      commits === 0 ? "Answered by the planner. No code was changed." : `Delivered ${plural(commits, "commit")}.`;
     return { status: "completed", reason: [done, ...caveats(request)].join("\n") };
   },
 };

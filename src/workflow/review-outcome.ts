@@ -1,3 +1,4 @@
+import { plural } from "../plural.ts";
 import { type Block, stopsEverything } from "./lane.ts";
 import type { Verdict } from "./results.ts";
 import { isOverruled, isSameProblem, mergeRemarks, weight } from "./review-findings.ts";
@@ -62,6 +63,6 @@ export function panelVerdict(panel: Panel): Verdict {
     findings.some(({ severity }) => severity === "high") ||
     panel.calls.some((call) => call.objects && open.some((said) => said.lens === call.lens && !isOverruled(said)));
   const lenses = [...new Set([...panel.calls.map(({ lens }) => lens), ...panel.checked])];
-  const summary = `${findings.length} ${findings.length === 1 ? "finding" : "findings"} from the panel (${lenses.join(", ")}).`;
+  const summary = `${plural(findings.length, "finding")} from the panel (${lenses.join(", ")}).`;
   return { summary, outcome: objects ? "revise" : "advance", findings, evidence: [], reopen: "implementation" };
 }

@@ -1,3 +1,4 @@
+import { plural } from "../plural.ts";
 import type { Job, Place } from "./job.ts";
 import { mergeRemarks } from "./review-findings.ts";
 import { filesOf, panelBlock } from "./review-outcome.ts";
@@ -69,7 +70,7 @@ export const reviewMachine: Machine<Review> = {
     if (panel.files.length === 0) return { status: "completed", reason: "Nothing to review: the diff is empty." };
     const findings = mergeRemarks(openRemarks(panel)).length;
     const reviewed = filesOf(panel).filter((file) => file.reviewed).length;
-    const found = `${findings || "No"} ${findings === 1 ? "finding" : "findings"}`;
+    const found = findings === 0 ? "No findings" : plural(findings, "finding");
     return { status: "completed", reason: `${found}. Files reviewed: ${reviewed} of ${panel.files.length}.` };
   },
 };

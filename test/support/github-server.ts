@@ -81,7 +81,9 @@ export async function startGitHub({ repo, enterprise = false } = {}) {
     if (field) return invalid(c, { field, message: `${field} is too long (maximum is ${limits[field]} characters)` });
   }
 
-  const app = new Hono();
+  // The names of owners and repositories have no letter case.
+  const getPath = ({ url }) => new URL(url).pathname.replace(/\/repos\/acme\/app/i, "/repos/acme/app");
+  const app = new Hono({ getPath });
   app.notFound((c) => refuse(c, 404, "Not Found"));
   app.all("/acme/app.git/*", (c) => {
     const [, token] = atob(c.req.header("authorization")?.slice("Basic ".length) ?? "").split(":");

@@ -9,7 +9,7 @@ import {
 } from "discord.js";
 import { loadDiscordConfig, type Source } from "../../config/discord-config.ts";
 import { UsageError } from "../../errors.ts";
-import { plural } from "../../ui/text.ts";
+import { plural } from "../../plural.ts";
 import { type Application, fetchApplication, ifRefused, inviteLink, PERMISSIONS, restFor } from "./api.ts";
 
 export const INTENT_ADVICE =

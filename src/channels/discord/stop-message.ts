@@ -1,9 +1,9 @@
 import { paragraphs } from "../../context/markdown.ts";
 import { formatUsd } from "../../cost/caps.ts";
+import { plural } from "../../plural.ts";
 import { reportOf } from "../../ui/report.ts";
 import { isReview } from "../../ui/review-words.ts";
 import { estimateText } from "../../ui/sprint-text.ts";
-import { plural } from "../../ui/text.ts";
 import type { WorkView } from "../../ui/work-view.ts";
 import { cancelButton } from "./buttons.ts";
 import { heading, spendText, todoLines } from "./card.ts";

@@ -28,7 +28,6 @@ export function addSprint(program: Command): void {
       .option("--wait", "show the sprint until it ends")
       .option("--parallel <n>", "todos that run at once", count)
       .addHelpText("after", examples(`tightship sprint ${example}`));
-  const optionsOf = (command: Command) => runOptionsOf(command);
 
   working(
     "start",
@@ -54,11 +53,11 @@ export function addSprint(program: Command): void {
         source,
         yes,
         cwd: process.cwd(),
-        options: optionsOf(command),
+        options: runOptionsOf(command),
       });
     });
   working("confirm", "build the plan; to change it instead, use `tightship reply`", "confirm --wait").action(
-    (_flags, command) => give(command, { type: "sprint_confirm", options: optionsOf(command) }),
+    (_flags, command) => give(command, { type: "sprint_confirm", options: runOptionsOf(command) }),
   );
   sprint
     .command("add")
@@ -81,6 +80,6 @@ export function addSprint(program: Command): void {
       (await import("../follow.ts")).halt(invocationOf(command), { type: "sprint_stop" }),
     );
   working("restart", "take the newest sprint up again where it stopped", "restart --wait").action((_flags, command) =>
-    give(command, { type: "resume", kind: "sprint", options: optionsOf(command) }),
+    give(command, { type: "resume", kind: "sprint", options: runOptionsOf(command) }),
   );
 }

@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
+import { timerDelay } from "../../timer-delay.ts";
 import { oneLine } from "../../ui/text.ts";
 import { examples, invocationOf } from "../invocation.ts";
 import { untilSignal } from "../signals.ts";
@@ -52,7 +53,7 @@ export function addWorker(program: Command): void {
       const { name, backends, sandbox } = machine;
       say(`Worker ${name}: ${[...backends, "gates"].join(", ")}. The sandbox is ${sandbox.enabled ? "on" : "off"}.`);
       const drain = new AbortController();
-      const drainMs = Math.min(flags.drain * 1000, 2 ** 31 - 1);
+      const drainMs = timerDelay(flags.drain * 1000);
       const running = runWorker({ machine, url, slots: flags.slots, drain: drain.signal, drainMs, say });
       if (await untilSignal(running)) drain.abort();
       await running;

@@ -46,7 +46,7 @@ export function createPostings(store: Store, onChange: () => void) {
   const inherited = new Map(listMemos<Holder>(store, FOLDER).map((holder) => [holder.job, holder]));
   const ended = new Map<string, Budget>();
 
-  const isInherited = (lease: string) => [...inherited.values()].some((holder) => holder.lease === lease);
+  const isInherited = (lease: string) => inherited.values().some((holder) => holder.lease === lease);
   const fenced = () => new Refusal(STATUS.fenced, "The job has ended, or has gone to another worker.");
 
   function hold(posting: Posting, holder: Holder): void {

@@ -31,8 +31,8 @@ export function createJobs(options: { machine: Machine; link: Link; leftovers: L
   return {
     leases,
     drop,
-    has: (work: string) => [...running.values()].some(({ order }) => order.work.id === work),
-    idle: () => Promise.allSettled([...running.values()].map(({ done }) => done)),
+    has: (work: string) => running.values().some(({ order }) => order.work.id === work),
+    idle: () => Promise.allSettled(running.values().map(({ done }) => done)),
     stopAll() {
       for (const { stop } of running.values()) stop.abort(because("was stopped"));
     },

@@ -3,10 +3,10 @@ import type { ReactElement } from "react";
 import type { DisplaySettings } from "../../config/sections/display.ts";
 import { formatUsd } from "../../cost/caps.ts";
 import { formatSpend } from "../../cost/spend.ts";
+import { plural } from "../../plural.ts";
 import { percent, shortModel, stopwatch, tokenCount } from "../live/figures.ts";
 import type { LiveAgent, LiveWork } from "../live/live.ts";
 import type { Station } from "../live/stations.ts";
-import { plural } from "../text.ts";
 import { Bar, MIDDLE_STARTS, Row, Spinner, Who } from "./marks.tsx";
 
 export interface Drawing {

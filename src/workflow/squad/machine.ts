@@ -1,3 +1,4 @@
+import { plural } from "../../plural.ts";
 import { expectResult, type Job, type JobResult, type JobSpec } from "../job.ts";
 import { caveats } from "../pipeline.ts";
 import { afterPanelStage, isPanelJob } from "../review-stage.ts";
@@ -112,16 +113,16 @@ export function asTodo(squad: Squad): Todo {
 }
 
 function whatWasDone(squad: Squad): string {
-  const done = `Built in ${squad.round} of ${roundsText(squad)}, and every agent passed the final tree.`;
+  const done = `Built in ${squad.round} of ${plural(squad.rounds, "round")}, and every agent passed the final tree.`;
   return [done, ...caveats({ board: { todos: [asTodo(squad)] }, delivery: squad.delivery })].join("\n");
 }
 
 function whyUnfinished(squad: Squad): string {
   const names = objectors(squad);
   const objection = names.length > 0 ? [`Not passed by: ${names.join(", ")}.`] : [];
-  return [`Not finished after ${roundsText(squad)}. The work is kept.`, ...faultsOf(squad), ...objection].join("\n");
-}
-
-function roundsText({ rounds }: Squad): string {
-  return rounds === 1 ? "1 round" : `${rounds} rounds`;
+  return [
+    `Not finished after ${plural(squad.rounds, "round")}. The work is kept.`,
+    ...faultsOf(squad),
+    ...objection,
+  ].join("\n");
 }

@@ -1,4 +1,4 @@
-import { plural } from "../../text.ts";
+import { plural } from "../../../plural.ts";
 import type { Diff } from "../views/diff.ts";
 import { type Child, h } from "./dom.ts";
 import { muted, panel } from "./parts.ts";

@@ -3,7 +3,6 @@ import { dayOf } from "../../../coordinator/clock.ts";
 import { spendGroups } from "../../../store/spend-groups.ts";
 import { listWork, loadWork } from "../../../store/work.ts";
 import { usageOf } from "../../live/usage.ts";
-import { groupBy } from "../../metrics-sums.ts";
 import { detailsOf } from "../../work-details.ts";
 import { summarizeWork } from "../../work-summary.ts";
 import type { Lookout } from "../lookout.ts";
@@ -26,7 +25,7 @@ export function viewSpend({ read, config, live }: Lookout, { days }: z.output<ty
       spendGroups(store, [key], names[0])
         .sort((a, b) => b.usd - a.usd)
         .map((group) => ({ name: group[key], ...usageOf([group]) }));
-    const byDay = groupBy(groups, ({ day }) => day);
+    const byDay = Map.groupBy(groups, ({ day }) => day);
     const estimates = listWork(store, { kind: "sprint", limit: ESTIMATES }).flatMap((row) => {
       const estimate = row.updated_at >= first && detailsOf(loadWork(store, row.id)).sprint?.estimate;
       return estimate ? { ...summarizeWork(store, row, live.active()), estimate } : [];

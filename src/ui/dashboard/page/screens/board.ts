@@ -1,5 +1,5 @@
+import { plural } from "../../../../plural.ts";
 import type { TodoStage } from "../../../../workflow/todo.ts";
-import { plural } from "../../../text.ts";
 import type { Board } from "../../views/board.ts";
 import { orderButton, orderError } from "../actions.ts";
 import { get } from "../api.ts";

@@ -1,6 +1,7 @@
 import { formatUsd } from "../../../../cost/caps.ts";
+import { plural } from "../../../../plural.ts";
 import { percent, tokenCount } from "../../../live/figures.ts";
-import { ago, duration, plural } from "../../../text.ts";
+import { ago, duration } from "../../../text.ts";
 import type { Detail } from "../../views/detail.ts";
 import type { Diff } from "../../views/diff.ts";
 import { actions } from "../actions.ts";

@@ -1,5 +1,5 @@
 import { formatUsd } from "../../../../cost/caps.ts";
-import { plural } from "../../../text.ts";
+import { plural } from "../../../../plural.ts";
 import type { Decision } from "../../views/decision.ts";
 import type { Overview } from "../../views/overview.ts";
 import { actions } from "../actions.ts";

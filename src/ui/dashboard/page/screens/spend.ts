@@ -1,7 +1,7 @@
 import { formatUsd } from "../../../../cost/caps.ts";
 import { formatSpend } from "../../../../cost/spend.ts";
+import { plural } from "../../../../plural.ts";
 import { percent, tokenCount } from "../../../live/figures.ts";
-import { plural } from "../../../text.ts";
 import type { SpendView } from "../../views/spend.ts";
 import { get } from "../api.ts";
 import { barList, columnChart } from "../charts.ts";
