@@ -78,7 +78,7 @@ describe("Anthropic", () => {
     await reads();
     expect(await reads()).toBeGreaterThan(2000);
     expect(await reads({ tools: { read: TOOLS.read } })).toBe(0);
-    expect(await reads({ system: "Be brief." })).toBe(0);
+    expect(await reads({ instructions: "Be brief." })).toBe(0);
     expect(await reads({ providerOptions: { anthropic: { disableParallelToolUse: true } } })).toBe(0);
     expect(await reads({ providerOptions: { anthropic: { effort: "low" } } })).toBe(0);
     expect(await reads({ model: modelNamed("claude-sonnet-4-5") })).toBe(0);

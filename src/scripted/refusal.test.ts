@@ -1,4 +1,4 @@
-import { generateText } from "ai";
+import { generateText, isStepCount } from "ai";
 import { describe, expect, test } from "vitest";
 import { tool } from "./by-step.ts";
 import { newSeal } from "./protocols/ids.ts";
@@ -135,8 +135,8 @@ describe("reasoning that is sent back", () => {
     const script = ({ turn }) => ({ reasoning: `Thought ${turn}`, ...tool("read", { path: `file${turn}` }) });
     const { server, model } = await start(protocol, { name, script });
     const settings = { model, tools: TOOLS, providerOptions: { openai: { store: false } } };
-    const { response } = await generateText({ ...settings, prompt: "Go", stopWhen: ({ steps }) => steps.length === 3 });
-    const history = JSON.stringify([user("Go"), ...response.messages]);
+    const { responseMessages } = await generateText({ ...settings, prompt: "Go", stopWhen: isStepCount(3) });
+    const history = JSON.stringify([user("Go"), ...responseMessages]);
     const resend = (from, to, more) =>
       generateText({ ...settings, messages: JSON.parse(history.replace(from, to)), ...more });
     return { server, resend };

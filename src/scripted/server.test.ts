@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { get } from "node:http";
-import { generateText, stepCountIs, streamText } from "ai";
+import { generateText, isStepCount, streamText } from "ai";
 import { describe, expect, test } from "vitest";
 import { byStep, submit, tool } from "./by-step.ts";
 import { PROTOCOLS, post, start, TOOLS, words } from "./test-clients.ts";
@@ -15,10 +15,10 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
 
     const result = await run({
       model,
-      system: "Be brief.",
+      instructions: "Be brief.",
       prompt: "Fix a.js",
       tools: TOOLS,
-      stopWhen: stepCountIs(2),
+      stopWhen: isStepCount(2),
       headers: { "x-tightship-step": "developer_build", "x-tightship-work": "R1" },
       providerOptions: { google: { thinkingConfig: { includeThoughts: true } } },
     });
@@ -51,7 +51,7 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
     const { server, model } = await start(protocol, { script: () => submit() });
     const tools = { submit: { ...TOOLS.submit, execute: () => "Accepted." } };
     const messages = [{ role: "user", content: "Build" }];
-    messages.push(...(await generateText({ model, tools, messages })).response.messages);
+    messages.push(...(await generateText({ model, tools, messages })).responseMessages);
     for (const content of ["<system-reminder>\nMind the todo list.\n</system-reminder>", "Revise"]) {
       await generateText({ model, tools, messages: [...messages, { role: "user", content }] });
     }
@@ -61,7 +61,7 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
   test("gives every response and tool call its own id", async () => {
     const tools = ["a", "b"].map((path) => ({ name: "read", input: { path } }));
     const { server, model } = await start(protocol, { script: () => ({ tools }) });
-    const { steps } = await generateText({ model, prompt: "Read", tools: TOOLS, stopWhen: stepCountIs(2) });
+    const { steps } = await generateText({ model, prompt: "Read", tools: TOOLS, stopWhen: isStepCount(2) });
     const ids = steps.flatMap(({ response, toolCalls }) => [response.id, ...toolCalls.map((call) => call.toolCallId)]);
     expect(new Set(ids).size).toBe(6);
     expect(server.calls[1].lastResults).toEqual(["contents of a", "contents of b"]);

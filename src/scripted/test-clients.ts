@@ -1,5 +1,5 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
-import { createGoogleGenerativeAI } from "@ai-sdk/google";
+import { createGoogle } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { type LanguageModel, tool } from "ai";
@@ -15,8 +15,7 @@ const CLIENTS: Record<ProtocolName, (url: string, apiKey: string, name?: string)
   "openai-responses": (url, apiKey, name = "gpt-5.5") => createOpenAI({ baseURL: `${url}/v1`, apiKey })(name),
   "openai-chat": (url, apiKey, name = "llama") =>
     createOpenAICompatible({ name: "local", baseURL: `${url}/v1`, apiKey, includeUsage: true })(name),
-  google: (url, apiKey, name = "gemini-3.5-flash") =>
-    createGoogleGenerativeAI({ baseURL: `${url}/v1beta`, apiKey })(name),
+  google: (url, apiKey, name = "gemini-3.5-flash") => createGoogle({ baseURL: `${url}/v1beta`, apiKey })(name),
 };
 
 export const PROTOCOLS = Object.keys(CLIENTS);
