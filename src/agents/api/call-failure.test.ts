@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { agentSession, MODELS } from "../../../test/support/agent-host.ts";
 import { serve, stream } from "../../../test/support/raw-provider.ts";
@@ -10,12 +11,26 @@ const events =
     stream(response, ...sent);
 const anthropic = (type, message, more) => ({ type: "error", error: { type, message, ...more } });
 const google = (message) => answer(429, { error: { code: 429, status: "RESOURCE_EXHAUSTED", message } });
-const responses = (code, message) =>
-  events(
-    { type: "response.created", response: { id: "r", created_at: 1, model: "gpt" } },
-    { type: "response.in_progress", response: { id: "r" } },
-    { type: "response.failed", sequence_number: 2, response: { error: { code, message } } },
-  );
+const exhausted = (detail) => ({
+  error: { code: 429, status: "RESOURCE_EXHAUSTED", message: "No.", details: [detail] },
+});
+const opening = ["created", "in_progress"].map((type) => ({
+  type: `response.${type}`,
+  response: { id: "r", created_at: 1, model: "gpt" },
+}));
+const failed = (code, message) => ({
+  type: "response.failed",
+  sequence_number: 2,
+  response: { error: { code, message } },
+});
+const responses = (code, message) => events(...opening, failed(code, message));
+/** The SDK throws an error that comes within 50 ms of the opening, and streams a later one. */
+const afterPause = (last) => async (response) => {
+  const line = (event) => `data: ${JSON.stringify(event)}\n\n`;
+  response.writeHead(200, { "content-type": "text/event-stream" }).write(opening.map(line).join(""));
+  await sleep(500);
+  response.end(line(last));
+};
 const gateway = (code, message) => ({ error: { code, message }, choices: [{ delta: {}, finish_reason: "error" }] });
 const usageMetadata = { promptTokenCount: 20 };
 const stopped = (finishReason) => events({ candidates: [{ finishReason }], usageMetadata });
@@ -43,6 +58,14 @@ it.each([
     "quota",
   ],
   ["OpenAI's spent credit", GPT, responses("credit_balance_exhausted", "No."), "quota"],
+  ["OpenAI's spent credit, after a pause", GPT, afterPause(failed("credit_balance_exhausted", "No.")), "quota"],
+  ["OpenAI's overload, after a pause", GPT, afterPause(failed("server_is_overloaded", "No.")), "outage"],
+  [
+    "Gemini's quota for the day, in its stream",
+    GEMINI,
+    events(exhausted({ violations: [{ quotaId: "RequestsPerDay" }] })),
+    "quota",
+  ],
   ["Gemini's spent credit", GEMINI, google("Your prepayment credits are depleted."), "quota"],
   ["Gemini's monthly cap", GEMINI, google("Your project has exceeded its monthly spending cap."), "quota"],
   ["a gateway's spent credit, in its stream", CHAT, events(gateway(402, "No credits")), "quota"],
@@ -80,9 +103,34 @@ it.each([
   expect(await failureOf(GPT, limited)).toMatchObject({ cause: "outage", retryAfterMs });
 });
 
-it("an error after the reply has begun may have been billed", async () => {
-  const handle = events({ choices: [{ delta: { content: "Let me" } }] }, gateway(429, "Slow down"));
-  expect(await failureOf(CHAT, handle)).toMatchObject({ cause: "outage", charged: "unmeasured" });
+const begun = {
+  [CLAUDE]: [
+    { type: "message_start", message: { usage: { input_tokens: 20 } } },
+    { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
+    { type: "content_block_delta", index: 0, delta: { type: "text_delta", text: "Let me" } },
+  ],
+  [GPT]: [...opening, { type: "response.output_item.added", output_index: 0, item: { type: "reasoning", id: "rs" } }],
+  [GEMINI]: [{ candidates: [{ content: { parts: [{ text: "Let me" }] } }], usageMetadata }],
+  [CHAT]: [{ choices: [{ delta: { content: "Let me" } }] }],
+};
+
+it.each([
+  [CLAUDE, anthropic("overloaded_error", "Slow down")],
+  [GPT, failed("server_error", "Slow down")],
+  [GEMINI, { error: { code: 503, status: "UNAVAILABLE", message: "Slow down" } }],
+  [CHAT, gateway(429, "Slow down")],
+])("an error after %s's reply has begun may have been billed", async (model, error) => {
+  // The events that follow it are still on their way when the stream is cancelled.
+  const failure = await failureOf(model, events(...begun[model], error, ...Array(20).fill(begun[model].at(-1))));
+  expect(failure).toMatchObject({
+    cause: "outage",
+    message: expect.stringContaining("Slow down"),
+    charged: "unmeasured",
+  });
+});
+
+it.each(MODELS)("a stream that %s closes in mid-reply is an outage, and may have been billed", async (model) => {
+  expect(await failureOf(model, events(...begun[model]))).toMatchObject({ cause: "outage", charged: "unmeasured" });
 });
 
 it("a tool call that Gemini cannot parse is asked for again, up to the repair limit", async () => {

@@ -13,10 +13,11 @@ const errorSchema = z.preprocess(
       code: z.unknown().optional(),
       type: z.unknown().optional(),
       metadata: z.unknown().optional(),
+      data: z.unknown().optional(),
       responseBody: z.string().catch(""),
       responseHeaders: z.record(z.string(), z.string()).catch({}),
     })
-    .transform(({ statusCode, metadata, responseBody, responseHeaders, ...error }) => ({
+    .transform(({ statusCode, data, metadata = data, responseBody, responseHeaders, ...error }) => ({
       ...error,
       // Inside a stream, whose own status is 200, compatible servers give the status as the error's code.
       status: statusCode ?? (/^[45]\d\d$/.test(String(error.code)) ? Number(error.code) : 0),

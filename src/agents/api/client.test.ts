@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { describe, expect, it } from "vitest";
+import { z } from "zod";
 import { agentSession, MODELS } from "../../../test/support/agent-host.ts";
 import { serve, stream } from "../../../test/support/raw-provider.ts";
 import { FAMILIES } from "../../cost/families.ts";
@@ -163,6 +164,30 @@ it("sends no setting that a model refuses, at any effort, with or without a temp
   expect(server.calls).toHaveLength(17 * EFFORTS.length * 2);
 });
 
+it("asks OpenAI to store nothing and to summarize no reasoning", async () => {
+  const { run, server } = await agentSession({ model: MODELS[1], effort: "high", script: [submit()] });
+  await run();
+  const { store, reasoning } = server.calls[0].body;
+  expect({ store, reasoning }).toEqual({ store: false, reasoning: { effort: "high" } });
+});
+
+it("turns GPT-6's reasoning off for a temperature, where it can be", async () => {
+  const { run, server } = await agentSession({ effort: "high", script: [submit()], config: { temperature: 0.2 } });
+  for (const model of ["openai/gpt-6-luna", "openai/gpt-6-astra"]) await run({ job: model, model });
+  expect(server.calls.map(({ body }) => [body.temperature, body.reasoning.effort])).toEqual([
+    [0.2, "none"],
+    [undefined, "high"],
+  ]);
+});
+
+it.each([MODELS[2], MODELS[3]])("tells %s of no upper bounds in a schema", async (model) => {
+  const { run, server } = await agentSession({ model, script: [submit()] });
+  await run({ tools: [], schema: z.object({ maxItems: z.array(z.string().max(2000)).max(1000) }) });
+  expect(JSON.stringify(server.calls[0].body.tools)).toContain(
+    '{"maxItems":{"type":"array","items":{"type":"string"}}}',
+  );
+});
+
 describe("web_search", () => {
   const script = ({ tools, turn }) => {
     if (!tools.includes("submit")) return { text: "Version 4." };
@@ -208,6 +233,34 @@ describe("web_search", () => {
     await expect(run({ tools: ["web_search"] }, { env })).rejects.toThrow("503");
     expect(results()).toEqual(["Version 4.\nZod https://zod.dev/v4"]);
     expect(ledger[1].outcome).toMatchObject({ feeUsd: 0.028, toolsCalled: ["web_search"] });
+  });
+
+  it("returns the pages that OpenAI cites, and not all that it found", async () => {
+    const item = (stage, item) => ({ type: `response.output_item.${stage}`, output_index: 0, item });
+    const whole = (one, ...inside) => [item("added", one), ...inside, item("done", one)];
+    const call = { type: "function_call", id: "f", call_id: "c", name: "web_search", arguments: '{"query":"zod"}' };
+    const sources = ["https://zod.dev/v4", "https://example.com"].map((url) => ({ type: "url", url }));
+    const annotation = { type: "url_citation", url: sources[0].url, title: "Zod", start_index: 0, end_index: 9 };
+    const replies = [
+      whole({ ...call, status: "completed" }),
+      [
+        ...whole({ type: "web_search_call", id: "w", status: "completed", action: { type: "search", sources } }),
+        ...whole(
+          { type: "message", id: "m" },
+          { type: "response.output_text.delta", item_id: "m", delta: "Version 4." },
+          { type: "response.output_text.annotation.added", annotation },
+        ),
+      ],
+    ];
+    const completed = { type: "response.completed", response: { usage: { input_tokens: 20, output_tokens: 5 } } };
+    const { url } = await serve((response) =>
+      replies.length > 0 ? stream(response, ...replies.shift(), completed) : response.writeHead(503).end(),
+    );
+    const { run, ledger, results } = await agentSession({ model: MODELS[1], script: [] });
+    const env = { OPENAI_BASE_URL: url, OPENAI_API_KEY: "key" };
+    await expect(run({ tools: ["web_search"] }, { env })).rejects.toThrow("503");
+    expect(results()).toEqual(["Version 4.\nZod https://zod.dev/v4"]);
+    expect(ledger[1].outcome.feeUsd).toBe(0.01);
   });
 
   it("that the account has no quota for does not hold the step up", async () => {

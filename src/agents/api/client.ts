@@ -87,7 +87,7 @@ export async function openClient(options: {
         .connect({ baseURL: endpoint.baseUrl, apiKey: endpoint.key?.value, fetch: transport.fetch })
         .doStream({
           prompt,
-          tools,
+          tools: dialect.compilesSchemas ? tools.map(unbounded) : tools,
           temperature,
           headers: { "x-tightship-step": step, "x-tightship-work": work },
           ...dialect.settings({
@@ -104,8 +104,9 @@ export async function openClient(options: {
       });
     } catch (error) {
       const status = statusOf(error);
-      // A gateway opens its stream before it has asked the provider, so a refusal can be the stream's first event.
-      const refused = accepted ? !responding && status >= 400 && status < 500 : status >= 300;
+      // OpenAI and gateways open their stream before the call is admitted, so a refusal can be one of its events.
+      const refusedInStream = !responding && status >= 400 && (status < 500 || dialect.refusesInStream);
+      const refused = accepted ? refusedInStream : status >= 300;
       const mayBeBilled = transport.sent && !transport.gotPage && !refused;
       abandon.abort();
       await budget.settle(reservation, { kind: mayBeBilled ? "unmeasured" : "rejected" });
@@ -133,4 +134,10 @@ export async function openClient(options: {
   }
 
   return { dialect, window, outputLimit, call };
+}
+
+/** The tool without the most that its texts and lists may hold. */
+function unbounded(tool: ToolDefinition): ToolDefinition {
+  const isBound = (key: string, value: unknown) => /^max(Length|Items)$/.test(key) && typeof value === "number";
+  return JSON.parse(JSON.stringify(tool, (key, value) => (isBound(key, value) ? undefined : value)));
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Usage } from "../../cost/usage.ts";
 import type { Activity } from "../../workflow/activity.ts";
-import type { Finish, ProviderOptions, Stream } from "./sdk.ts";
+import type { Finish, ProviderOptions, Source, Stream } from "./sdk.ts";
 
 /** Signatures and encrypted reasoning, which go back to the provider as they came. */
 const providerOptions = z.custom<ProviderOptions>().optional();
@@ -30,6 +30,7 @@ export interface Reply {
   usage: Usage | undefined;
   /** What the provider's own search tool did. */
   searches: number;
+  /** The pages that the text cites, or else all that were found. */
   sources: string[];
 }
 
@@ -50,7 +51,8 @@ const ENDINGS: Record<Exclude<Finish["finishReason"]["unified"], "interrupted">,
 export async function readReply(stream: Stream, report: (activity: Activity) => void): Promise<Reply> {
   const parts: Part[] = [];
   const open = new Map<string, Exclude<Part, ToolCall>>();
-  const sources = new Set<string>();
+  const found: Source[] = [];
+  const cited: Source[] = [];
   let searches = 0;
   let responding = false;
   let finish: Finish | undefined;
@@ -76,6 +78,7 @@ export async function readReply(stream: Stream, report: (activity: Activity) => 
         if ("delta" in event) part.text += event.delta;
         if (event.providerMetadata) part.providerOptions = event.providerMetadata;
         if (event.type === "text-end" && part.text.trim()) report({ type: "text", text: part.text });
+        if (event.type === "text-end") cited.push(...(event.citations ?? []).map(({ source }) => source));
         break;
       }
       case "tool-call": {
@@ -85,7 +88,7 @@ export async function readReply(stream: Stream, report: (activity: Activity) => 
         break;
       }
       case "source":
-        if (event.sourceType === "url") sources.add(`${event.title ?? ""} ${event.url}`.trim());
+        found.push(event);
         break;
       case "finish":
         finish = event;
@@ -110,8 +113,13 @@ export async function readReply(stream: Stream, report: (activity: Activity) => 
     searches:
       groundingSchema.safeParse(finish.providerMetadata).data?.google.groundingMetadata.webSearchQueries.length ??
       searches,
-    sources: [...sources],
+    sources: linksTo(cited.length > 0 ? cited : found),
   };
+}
+
+function linksTo(sources: Source[]): string[] {
+  const pages = sources.filter((source) => source.sourceType === "url");
+  return [...new Set(pages.map(({ title = "", url }) => `${title} ${url}`.trim()))];
 }
 
 const groundingSchema = z.object({
@@ -146,7 +154,6 @@ function replayable(parts: Part[]): Part[] {
 const chatUsageSchema = z.object({
   prompt_tokens: z.number(),
   total_tokens: z.number().nullish(),
-  prompt_tokens_details: z.object({ cache_write_tokens: z.number().nullish() }).nullish(),
 });
 
 function usageOf({ inputTokens, outputTokens, raw }: Finish["usage"]): Usage | undefined {
@@ -154,7 +161,7 @@ function usageOf({ inputTokens, outputTokens, raw }: Finish["usage"]): Usage | u
   if (!inputTokens.total || outputTokens.total === undefined) return undefined;
   const chat = chatUsageSchema.safeParse(raw).data;
   const cacheRead = inputTokens.cacheRead ?? 0;
-  const cacheWrite = inputTokens.cacheWrite ?? chat?.prompt_tokens_details?.cache_write_tokens ?? 0;
+  const cacheWrite = inputTokens.cacheWrite ?? 0;
   // Some servers leave reasoning out of the completion's count, though not out of the total.
   const output = Math.max(outputTokens.total, (chat?.total_tokens ?? 0) - inputTokens.total);
   return {

@@ -10,4 +10,6 @@ export type Message = CallOptions["prompt"][number];
 export type ToolDefinition = NonNullable<CallOptions["tools"]>[number];
 export type ProviderOptions = NonNullable<CallOptions["providerOptions"]>;
 export type Stream = Awaited<ReturnType<LanguageModel["doStream"]>>["stream"];
-export type Finish = Extract<Stream extends ReadableStream<infer Part> ? Part : never, { type: "finish" }>;
+type StreamPart = Stream extends ReadableStream<infer Part> ? Part : never;
+export type Finish = Extract<StreamPart, { type: "finish" }>;
+export type Source = Extract<StreamPart, { type: "source" }>;

@@ -14,8 +14,7 @@ export function dialect(model: string): Dialect {
     connect: (settings) =>
       createOpenAICompatible({
         ...settings,
-        // The SDK files a thought signature under the provider's name, and sends back only those filed under `google`.
-        name: "google",
+        name: "compatible",
         includeUsage: true,
         metadataExtractor: reasoningFields,
         transformRequestBody(body) {

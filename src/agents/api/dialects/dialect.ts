@@ -16,8 +16,10 @@ export interface Dialect {
   /** Where the model does not always take a temperature. */
   temperature?: "without_reasoning" | "never";
   toolSettings?: { strict: boolean };
-  /** Whether tools may be compiled to a grammar, as in llama.cpp, which refuses long bounded repetitions. */
+  /** Whether tools may be compiled to a grammar, as by llama.cpp and Gemini, which refuse long bounded repetitions. */
   compilesSchemas?: boolean;
+  /** Whether an error of any status refuses the call, if the stream has had no output yet. */
+  refusesInStream?: boolean;
   /** The highest output limit that the model takes, where a higher one would be refused. */
   mostOutput?: number;
   /** Marks the end of a prefix to cache, where the provider caches nothing unasked. */

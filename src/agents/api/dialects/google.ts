@@ -1,11 +1,11 @@
-import { createGoogleGenerativeAI, type GoogleLanguageModelOptions } from "@ai-sdk/google";
+import { createGoogle, type GoogleLanguageModelOptions } from "@ai-sdk/google";
 import type { Effort } from "../../../workflow/vocabulary.ts";
 import { type Dialect, FIVE_MINUTES, nearestEffort, thinkingBudget } from "./dialect.ts";
 
 /** The first match holds. Aliases and unknown models get the two levels that every model has. */
 const THINKING_LEVELS: [RegExp, readonly Exclude<Effort, "none">[]][] = [
   [/^gemini-3-pro/, ["low", "high"]],
-  [/^gemini-3(\.[15])?-flash/, ["minimal", "low", "medium", "high"]],
+  [/^gemini-3(\.[156])?-flash/, ["minimal", "low", "medium", "high"]],
   [/^gemini-4-(hydrogen|neon)/, ["low", "medium", "high", "xhigh"]],
   [/^gemini-[3-9]/, ["low", "medium", "high"]],
   [/^gemini-(?![12])/, ["low", "high"]],
@@ -13,13 +13,14 @@ const THINKING_LEVELS: [RegExp, readonly Exclude<Effort, "none">[]][] = [
 
 export function dialect(model: string): Dialect {
   return {
-    connect: (settings) => createGoogleGenerativeAI(settings)(model),
+    connect: (settings) => createGoogle(settings)(model),
     settings: ({ effort, outputLimit }) => ({
       maxOutputTokens: outputLimit,
       providerOptions: { google: { thinkingConfig: thinkingConfig(model, effort, outputLimit) } },
     }),
     // Past this, the SDK continues Gemini 4's reply in a second request, whose prompt no reservation covers.
     mostOutput: /^gemini-(1|2\.0)/.test(model) ? 8192 : 65_536,
+    compilesSchemas: true,
     cacheLifeMs: FIVE_MINUTES,
     search: {
       tool: { type: "provider", id: "google.google_search", name: "web_search", args: {} },

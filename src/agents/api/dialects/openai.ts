@@ -2,7 +2,10 @@ import { createOpenAI, type OpenAILanguageModelResponsesOptions } from "@ai-sdk/
 import type { Effort } from "../../../workflow/vocabulary.ts";
 import { type Dialect, FIVE_MINUTES, nearestEffort } from "./dialect.ts";
 
-/** The first match holds. A model that matches nothing does not reason. */
+/**
+ * The first match holds. A model that matches nothing does not reason. The SDK's catalog lacks some models, such as
+ * `gpt-5.5-pro`, and guesses levels that they refuse.
+ */
 const EFFORT_LEVELS: [RegExp, readonly Effort[]][] = [
   [/-chat/, []],
   [/^gpt-5-pro/, ["high"]],
@@ -27,16 +30,18 @@ export function dialect(model: string): Dialect {
         openai: {
           store: false,
           reasoningEffort: nearestEffort(effort, levels),
+          // The SDK's default asks for one, and an organization that is not verified is then refused.
+          reasoningSummary: null,
           promptCacheKey: cacheKey,
           promptCacheOptions: explicit ? { mode: "explicit" } : undefined,
           maxToolCalls: searches ? 1 : undefined,
         } satisfies OpenAILanguageModelResponsesOptions,
       },
     }),
-    temperature:
-      levels.length === 0 ? undefined : levels.includes("none") && version < 6 ? "without_reasoning" : "never",
-    // Strict mode, the default, would make every optional argument required.
+    temperature: levels.length === 0 ? undefined : levels.includes("none") ? "without_reasoning" : "never",
+    // Strict mode, the API's default, would make every optional argument required.
     toolSettings: { strict: false },
+    refusesInStream: true,
     mostOutput: levels.length > 0 ? undefined : 16_384,
     breakpoint: explicit ? { openai: { promptCacheBreakpoint: { mode: "explicit" } } } : undefined,
     cacheLifeMs: explicit ? 6 * FIVE_MINUTES : FIVE_MINUTES,

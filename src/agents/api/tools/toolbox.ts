@@ -44,7 +44,7 @@ export function toolDefinitions(
     type: "function",
     name,
     description,
-    inputSchema: jsonSchemaOf(input, { unbounded: dialect.compilesSchemas }),
+    inputSchema: jsonSchemaOf(input),
     ...dialect.toolSettings,
   }));
 }
