@@ -32,5 +32,5 @@ export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const head = Math.floor(limit / 3);
   const clipped = `${text.slice(0, head)}\n[… ${text.length - limit} characters omitted …]\n${text.slice(head - limit)}`;
-  return Buffer.from(clipped).toString();
+  return clipped.toWellFormed();
 }

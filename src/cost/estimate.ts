@@ -74,9 +74,7 @@ function band(cast: readonly CastStep[], terms: EstimateTerms) {
     const at = (start: CacheState) => {
       const cache = !terms.lineup.config.prompt_cache ? "off" : follows ? "sibling" : start;
       const key = JSON.stringify([step.step, step.model, step.load, cache]);
-      const projection = projected.get(key) ?? projectStep(step, terms, cache);
-      projected.set(key, projection);
-      return projection;
+      return projected.getOrInsertComputed(key, () => projectStep(step, terms, cache));
     };
     return { ...step, cold: at("cold"), warm: at("warm") };
   });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Rates } from "../cost/usage.ts";
+import { messageOf } from "../errors.ts";
 import { type Biller, loadBiller } from "./bill.ts";
 import type { LoggedCall } from "./call-log.ts";
 import { type Output, produce } from "./output.ts";
@@ -63,6 +64,6 @@ async function ask(script: Script, call: ScriptedCall): Promise<Answer> {
     if (!answer) throw new Error(`it has no answer for turn ${call.turn} of the step ${call.step}`);
     return answer;
   } catch (error) {
-    throw invalid(`The script failed: ${error instanceof Error ? error.message : error}`);
+    throw invalid(`The script failed: ${messageOf(error)}`);
   }
 }

@@ -10,9 +10,7 @@ export function emptyPrefix(): Prefix {
 }
 
 export function extend(parent: Prefix, last: string): Prefix {
-  const child = parent.children.get(last) ?? { last, parent, children: new Map() };
-  parent.children.set(child.last, child);
-  return child;
+  return parent.children.getOrInsertComputed(last, () => ({ last, parent, children: new Map() }));
 }
 
 export function itemsOf(prefix: Prefix): string[] {

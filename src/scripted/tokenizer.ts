@@ -13,11 +13,7 @@ export async function loadTokenizer(): Promise<Tokenizer> {
   const { countTokens, encode, decode } = await import("gpt-tokenizer/encoding/o200k_base");
   const counts = new Map<string, number>();
   return {
-    count(text) {
-      const count = counts.get(text) ?? countTokens(text, AS_PLAIN_TEXT);
-      counts.set(text, count);
-      return count;
-    },
+    count: (text) => counts.getOrInsertComputed(text, () => countTokens(text, AS_PLAIN_TEXT)),
     countShared(text, others) {
       const length = others.reduce((most, other) => Math.max(most, sharedLength(text, other)), 0);
       return length && sharedLength(encode(text.slice(0, length), AS_PLAIN_TEXT), encode(text, AS_PLAIN_TEXT));

@@ -35,10 +35,12 @@ export function closingText({ followUp, exchanges, response }: Turn): string | u
 
 const rendered = new WeakMap<Turn, Message[]>();
 
-/** Masking changes only the text inside calls and results, so pairs, reasoning and signatures stay as they came. */
 export function turnMessages(turn: Turn): Message[] {
-  const known = rendered.get(turn);
-  if (known) return known;
+  return rendered.getOrInsertComputed(turn, render);
+}
+
+/** Masking changes only the text inside calls and results, so pairs, reasoning and signatures stay as they came. */
+function render(turn: Turn): Message[] {
   const assistant: Message = {
     role: "assistant",
     providerOptions: turn.response.parts.find((part) => part.providerOptions?.openaiCompatible)?.providerOptions,
@@ -57,7 +59,5 @@ export function turnMessages(turn: Turn): Message[] {
       output: { type: exchange.result?.failed ? "error-text" : "text", value: shownResult(exchange, turn) },
     })),
   };
-  const messages = [assistant, results, userMessage(closingText(turn))].filter(({ content }) => content.length > 0);
-  rendered.set(turn, messages);
-  return messages;
+  return [assistant, results, userMessage(closingText(turn))].filter(({ content }) => content.length > 0);
 }

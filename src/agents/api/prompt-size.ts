@@ -10,10 +10,9 @@ const sizes = new WeakMap<Turn, Map<Masking | undefined, Size>>();
 
 /** The size of a turn as it is, or as it would be with `masked`. */
 export function turnSize(turn: Turn, masked = turn.masked): Size {
-  const known = sizes.get(turn) ?? new Map<Masking | undefined, Size>();
-  const size = known.get(masked) ?? measure({ ...turn, masked });
-  sizes.set(turn, known.set(masked, size));
-  return size;
+  return sizes
+    .getOrInsertComputed(turn, () => new Map())
+    .getOrInsertComputed(masked, () => measure({ ...turn, masked }));
 }
 
 function measure(turn: Turn): Size {
@@ -30,7 +29,7 @@ function measure(turn: Turn): Size {
   ]);
 }
 
-/** Gemini takes a result as a JSON string, and counts its escapes. */
+/** Gemini takes a result as a JSON string, as OpenAI does a failed one, and its escapes count. */
 function resultSize(text: string): Size {
   const { likely, most } = sizeOf(text);
   return { likely, most: most + JSON.stringify(text).length - text.length };

@@ -37,7 +37,7 @@ function opening(entry: Entry, characters: number): string {
   if (text.length <= characters) return wholeTurn(entry);
   const start = text.slice(0, characters);
   const space = start.lastIndexOf(" ");
-  return `${heading(entry)} ${Buffer.from(space > characters / 2 ? start.slice(0, space) : start)} […]`;
+  return `${heading(entry)} ${(space > characters / 2 ? start.slice(0, space) : start).toWellFormed()} […]`;
 }
 
 function gist(entry: Entry): string {

@@ -86,11 +86,7 @@ function splice(file: ReturnType<typeof parse>, from: number, to: number, text: 
 /** Lines that stay keep their bytes. A changed line takes the ending of the line that stood in its place. */
 function carryOver(old: Line[], texts: string[]): Line[] {
   const places = new Map<string, number[]>();
-  for (const [index, { text }] of [...old.entries()].reverse()) {
-    const indexes = places.get(text) ?? [];
-    indexes.push(index);
-    places.set(text, indexes);
-  }
+  for (const [index, { text }] of [...old.entries()].reverse()) places.getOrInsert(text, []).push(index);
   // Lines that are still in their place claim themselves first, so that a changed line's twin does not take it.
   let head = 0;
   while (head < texts.length && old[head]?.text === texts[head]) head++;
