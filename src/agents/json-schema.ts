@@ -1,7 +1,7 @@
 import { z } from "zod";
 
-/** What a model is shown of a schema. With `unbounded`, it is not told the most that a text or a list may hold. */
-export function jsonSchemaOf(schema: z.ZodType, { unbounded = false } = {}): z.core.JSONSchema.JSONSchema {
+/** What a model is shown of a schema. */
+export function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
   // claude's validator does not know the draft that zod names.
   const { $schema: _, ...shape } = z.toJSONSchema(schema, {
     io: "input",
@@ -10,9 +10,6 @@ export function jsonSchemaOf(schema: z.ZodType, { unbounded = false } = {}): z.c
       // Zod spells out the range of a safe integer, at 20 tokens a field.
       if (field.maximum === Number.MAX_SAFE_INTEGER) delete field.maximum;
       if (field.minimum === Number.MIN_SAFE_INTEGER || field.minimum === 0) delete field.minimum;
-      if (!unbounded) return;
-      delete field.maxLength;
-      delete field.maxItems;
     },
   });
   return shape;
