@@ -6,10 +6,10 @@ import { runProgram } from "../../sandbox/spawn.ts";
 
 /** Where each CLI comes from, the version that the tests run, and how a user logs in. */
 export const PROGRAMS: Record<Cli, { package: string; tested: string; logIn: string }> = {
-  codex: { package: "@openai/codex", tested: "0.177.4", logIn: "Run `codex login`, or set OPENAI_API_KEY." },
+  codex: { package: "@openai/codex", tested: "0.182.0", logIn: "Run `codex login`, or set OPENAI_API_KEY." },
   claude: {
     package: "@anthropic-ai/claude-code",
-    tested: "2.1.358",
+    tested: "2.1.361",
     logIn: "Run `claude auth login`, or set ANTHROPIC_API_KEY.",
   },
   gemini: {
