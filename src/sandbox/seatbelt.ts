@@ -6,6 +6,7 @@ import { type Access, isShown } from "./file-view.ts";
 import { listen } from "./listen.ts";
 import { isWithin } from "./paths.ts";
 import { createProxy, OFFLINE_ENV, proxyEnv } from "./proxy.ts";
+import { shellWord } from "./shell-word.ts";
 
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd", "/dev/tty", "/dev/dtracehelper"];
 
@@ -38,18 +39,27 @@ export const seatbelt: Confine = async ({ view, network, env, onBlocked, defer }
     allowPty: true,
     // Go checks certificates through the system's trust service.
     enableWeakerNetworkIsolation: clientEnv !== OFFLINE_ENV,
-    readConfig: { denyOnly: paths((access) => !isShown(access)), allowWithinDeny: [temp, ...paths(isShown)] },
+    // The other lists would read a `*`, `?` or `[` in a folder's name as a pattern.
+    readConfig: {
+      denyOnly: [],
+      literalDenyOnly: paths((access) => !isShown(access)),
+      literalAllowWithinDeny: [temp, ...paths(isShown)],
+    },
     writeConfig: {
-      allowOnly: [...DEVICES, ...writable],
-      denyWithinAllow: paths((access) => access !== "write").filter((path) =>
+      allowOnly: [],
+      denyWithinAllow: [],
+      literalAllowOnly: [...DEVICES, ...writable],
+      literalDenyWithinAllow: paths((access) => access !== "write").filter((path) =>
         writable.some((folder) => isWithin(path, folder)),
       ),
     },
   });
+  const java = clientEnv.JAVA_TOOL_OPTIONS;
   return {
     prefix: ["/bin/sh", "-c", `exec ${wrapped} sh "$@"`, "sh"],
-    prelude: "",
-    env: { TMPDIR: temp, ...clientEnv },
+    // The wrapper overwrites both, and its TMPDIR is a folder that this profile does not open.
+    prelude: `export TMPDIR=${shellWord(temp)}${java ? ` JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS "${shellWord(java)}` : ""}`,
+    env: clientEnv,
     isolated: false,
   };
 };
