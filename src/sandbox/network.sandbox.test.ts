@@ -52,6 +52,16 @@ test("each of several commands at once reaches only the hosts of its own policy"
   expect(unlisted.output).toContain("The sandbox blocked unlisted.test");
 });
 
+test("Node's own fetch goes through the proxy to a listed host, and straight to loopback", async () => {
+  const [outside, local] = [await loopbackServer(), await loopbackServer()];
+  const site = shellSite({
+    settings: { hosts: ["listed.test"], ports: [local.port] },
+    env: () => ({ HTTP_PROXY: outside.url }),
+  });
+  expect((await site.run(`${get("http://listed.test/a")}; ${get(local.url)}`)).output).toBe("reached\nreached\n");
+  expect([outside.requests, local.requests]).toEqual([["http://listed.test/a"], ["/"]]);
+});
+
 test("npm installs from the registry that the user's settings name, without their token, and only in set-up", async () => {
   const site = shellSite();
   put(join(site.root, "package/package.json"), '{"name": "tiny", "version": "1.0.0"}');

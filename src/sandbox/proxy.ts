@@ -41,12 +41,14 @@ export async function createProxy(options: {
 export function proxyEnv(port: number, password?: string): Env {
   const url = `http://${password ? `tightship:${password}@` : ""}127.0.0.1:${port}`;
   const names = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"];
-  const direct = "localhost,127.0.0.1,::1";
+  const direct = "localhost,127.0.0.1,::1,0.0.0.0";
   const java = ["http", "https"].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`);
   return {
     ...Object.fromEntries(names.map((name) => [name, url])),
     NO_PROXY: direct,
     no_proxy: direct,
+    // Without this, Node's `fetch` and `http` ignore the variables above.
+    NODE_USE_ENV_PROXY: "1",
     JAVA_TOOL_OPTIONS: `${java.join(" ")} -Daether.connector.http.useSystemProperties=true`,
   };
 }
