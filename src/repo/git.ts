@@ -10,6 +10,7 @@ export interface GitOptions {
   signal?: AbortSignal;
   timeoutMs?: number;
   maxBytes?: number;
+  encoding?: "latin1";
   /** Config that wins over every file. */
   config?: Record<string, string>;
   /** Variables to set, such as `GIT_INDEX_FILE`. Of those in `env`, git sees only PATH. */

@@ -21,8 +21,11 @@ export interface Trees {
   /** A rename is a deletion and an addition. */
   changes(from: string, to: string): Promise<FileChange[]>;
   diff(from: string, to: string, options?: { paths?: readonly string[] }): Promise<string>;
+  /** The diff as `git apply` needs it: each file's own bytes, and binary files in full. */
+  patch(from: string, to: string): Promise<Buffer>;
 }
 
+const DIFF = ["diff-tree", "-r", "-p", "-M", "--no-ext-diff"];
 const statuses: Record<string, FileChange["status"]> = { A: "added", D: "deleted" };
 
 function ask<T>(store: { dir: string }, question: string, objects: string[], load: () => Promise<T>): Promise<T> {
@@ -40,8 +43,8 @@ export function noteTree(store: { dir: string }, tree: string, commit = tree): s
 }
 
 export function readTrees(store: ObjectStore): Trees {
-  const read = (objects: string[], args: string[]) =>
-    needing(store, objects, () => git(args, inStore(store, { config: { "core.quotePath": "false" } })));
+  const read = (objects: string[], args: string[], encoding?: "latin1") =>
+    needing(store, objects, () => git(args, inStore(store, { config: { "core.quotePath": "false" }, encoding })));
 
   async function entries(treeish: string) {
     const tree = await treeOf(store, treeish);
@@ -73,9 +76,11 @@ export function readTrees(store: ObjectStore): Trees {
         .filter(isInside)
         .map((path) => `:(literal)${path}`);
       if (pathspecs.length === 0) return "";
-      const args = ["diff-tree", "-r", "-p", "-M", "--no-ext-diff", from, to, "--", ...pathspecs];
+      const args = [...DIFF, from, to, "--", ...pathspecs];
       return ask(store, `diff ${pathspecs.join("\0")}`, [from, to], () => read([from, to], args));
     },
+    patch: async (from, to) =>
+      Buffer.from(await read([from, to], [...DIFF, "--binary", from, to, "--"], "latin1"), "latin1"),
   };
 }
 

@@ -25,6 +25,8 @@ export function runProgram(options: {
   signal?: AbortSignal;
   timeoutMs?: number;
   maxBytes?: number;
+  /** Of standard output. `latin1` keeps every byte. */
+  encoding?: "latin1";
 }): Promise<ProgramResult> {
   const { file, args, cwd, env, input, signal, timeoutMs, maxBytes = DEFAULT_MAX_BYTES } = options;
   return new Promise((resolve, reject) => {
@@ -51,7 +53,7 @@ export function runProgram(options: {
         truncated = true;
         stop();
       });
-      return () => Buffer.concat(chunks, Math.min(size, maxBytes)).toString();
+      return () => Buffer.concat(chunks, Math.min(size, maxBytes));
     };
     const stdout = collect(child.stdout);
     const stderr = collect(child.stderr);
@@ -61,7 +63,7 @@ export function runProgram(options: {
       clearTimeout(timer);
       signal?.removeEventListener("abort", stop);
       if (signal?.aborted) reject(signal.reason);
-      else resolve({ exitCode, stdout: stdout(), stderr: stderr(), truncated });
+      else resolve({ exitCode, stdout: stdout().toString(options.encoding), stderr: stderr().toString(), truncated });
     });
     // A program may exit without reading its input.
     child.stdin.on("error", () => {}).end(input);
