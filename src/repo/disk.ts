@@ -3,6 +3,7 @@ import { lstatSync, type Stats, unlinkSync } from "node:fs";
 import { chmod, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode } from "../errors.ts";
+import { JobError } from "../workflow/failure.ts";
 import { foldersOf } from "./paths.ts";
 
 /** Does not follow a link. */
@@ -14,6 +15,15 @@ export function statOf(path: string): Stats | undefined {
     throw error;
   }
 }
+
+/** A name that was not UTF-8 on disk leads nowhere once it has been read as text. */
+export function requireUtf8(dir: string, paths: readonly string[]): void {
+  const unreadable = paths.find((path) => path.includes("\uFFFD") && !statOf(join(dir, path)));
+  if (unreadable) throw new JobError("setup", `The name of ${join(dir, unreadable)} is not UTF-8. Rename it.`);
+}
+
+/** The permissions that git gives a plain and an executable file, where a new folder gets `folderMode`. */
+export const checkoutModes = (folderMode: number) => [folderMode & 0o666, folderMode & 0o777];
 
 /** Removes a file or folder, also where a tool left folders read-only. */
 export async function remove(path: string): Promise<void> {

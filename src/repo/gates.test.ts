@@ -88,6 +88,7 @@ describe("exactly the tree", () => {
 
   test.each([
     ["chmod 600 a", "find a -perm 600 | grep a"],
+    ["chmod 744 a", "find a -perm 744 | grep a"],
     ["chmod 700 src", "find src -perm 700 | grep src"],
     ["ln a b", "test a -ef b"],
   ])("what no commit holds of `%s` cannot turn a gate green", async (command, check) => {

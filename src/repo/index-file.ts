@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { JobError } from "../workflow/failure.ts";
-import { remove, statOf } from "./disk.ts";
+import { remove, requireUtf8, statOf } from "./disk.ts";
 import { asRecords, git, records } from "./git.ts";
 import { inStore, type ObjectStore } from "./objects.ts";
 import { type Entry, noteTree } from "./trees.ts";
@@ -47,8 +46,7 @@ export function openIndex(
     },
     async stagePaths(paths: readonly string[]): Promise<void> {
       if (paths.length === 0) return;
-      const unreadable = paths.find((path) => path.includes("\uFFFD") && !statOf(join(dir, path)));
-      if (unreadable) throw new JobError("setup", `The name of ${join(dir, unreadable)} is not UTF-8. Rename it.`);
+      requireUtf8(dir, paths);
       await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], asRecords(paths));
     },
     /** Gives each path its entry, or takes it out if it has none. */

@@ -2,7 +2,7 @@ import { chmodSync, existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Clone } from "./clone.ts";
-import { statOf } from "./disk.ts";
+import { requireUtf8, statOf } from "./disk.ts";
 import { fetchInto, hasObject } from "./objects.ts";
 import { allFoldersOf } from "./paths.ts";
 
@@ -64,6 +64,7 @@ export async function findStrays(dir: string, layout: Layout, kept: ReadonlySet<
         strays.push(path);
       }
     }
+    requireUtf8(dir, inner);
     await Promise.all(inner.map(visit));
   };
   await visit("");

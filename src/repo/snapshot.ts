@@ -1,5 +1,5 @@
 import { join, posix } from "node:path";
-import { statOf } from "./disk.ts";
+import { checkoutModes, statOf } from "./disk.ts";
 import type { Differences, IndexFile } from "./index-file.ts";
 import { foldersOf } from "./paths.ts";
 import type { Entry } from "./trees.ts";
@@ -51,5 +51,5 @@ export async function stage(options: {
 /** A hard link, or other permissions than those that git would give. `folderMode` is that of a new folder. */
 export function hasMoreThanGitKeeps(file: string, folderMode: number): boolean {
   const stats = statOf(file);
-  return stats?.isFile() === true && (stats.nlink > 1 || (stats.mode & 0o666) !== (folderMode & 0o666));
+  return stats?.isFile() === true && (stats.nlink > 1 || !checkoutModes(folderMode).includes(stats.mode & 0o7777));
 }

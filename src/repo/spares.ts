@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { namesIn, remove, statOf } from "./disk.ts";
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { runProgram } from "../sandbox/spawn.ts";
+import { checkoutModes, namesIn, remove, statOf } from "./disk.ts";
 import { openIndex } from "./index-file.ts";
 import type { ObjectStore } from "./objects.ts";
 
@@ -32,7 +33,11 @@ export async function keepSpare(store: Omit<ObjectStore, "repository">, checkout
   if ((statOf(index)?.size ?? 0) < SMALLEST_INDEX_BYTES || !statOf(dir)?.isDirectory() || !hasRoom()) return;
   await remove(join(dir, ".git"));
   await openIndex(store, { dir, file: index }).removeUntracked();
-  if (!hasRoom()) return;
+  // Git compares whole seconds, so it misses permissions and hard links that changed in the second of the checkout.
+  const unusualMode = checkoutModes(statSync(dirname(index)).mode).flatMap((mode) => ["!", "-perm", mode.toString(8)]);
+  const args = [".", "-type", "f", "(", "-links", "+1", "-o", ...unusualMode, ")", "-delete"];
+  const { exitCode } = await runProgram({ file: "find", args, cwd: dir, env: { PATH: store.env.PATH } });
+  if (exitCode !== 0 || !hasRoom()) return;
   const spare = join(root, randomUUID());
   mkdirSync(spare, { recursive: true });
   move(checkout, partsOf(spare));

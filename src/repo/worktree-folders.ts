@@ -19,9 +19,11 @@ export function foldersFor(stateDir: string, name: string) {
 
 const workOf = (name: string) => name.replace(/-[^-]*$/, "");
 
-/** The ids of the work that has a worktree. */
+const allRoots = (stateDir: string) => [notesRoot(stateDir), agentGitRoot(stateDir), worktreeRoot(stateDir)];
+
+/** The ids of the work that has a worktree, or a part of one after a clean-up that was cut off. */
 export async function workWithWorktrees(stateDir: string): Promise<string[]> {
-  return (await namesIn(worktreeRoot(stateDir))).map(workOf);
+  return [...new Set((await Promise.all(allRoots(stateDir).map(namesIn))).flat().map(workOf))];
 }
 
 /** Removes every worktree named `WORK-SLOT`. */
@@ -32,8 +34,7 @@ export async function removeWorktrees({ stateDir, work, env }: { stateDir: strin
   // One that cannot be kept is removed with the rest.
   await Promise.allSettled(names.map((name) => keepSpare(store, foldersFor(stateDir, name))));
   const paths: string[] = [];
-  // The worktrees go last, since they are how a clean-up that was cut off is found.
-  for (const root of [notesRoot(stateDir), agentGitRoot(stateDir), worktreeRoot(stateDir)]) {
+  for (const root of allRoots(stateDir)) {
     paths.push(...(await ours(root)).map((name) => join(root, name)));
   }
   // Several times faster than `fs.rm`, but stopped by a read-only folder.

@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import {
   chmodSync,
   existsSync,
+  linkSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -8,14 +10,16 @@ import {
   statSync,
   symlinkSync,
   utimesSync,
+  writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { cloneOf } from "../../test/support/clone.ts";
 import { commitFiles, git, makeRepo, tempDir, writeFiles } from "../../test/support/git.ts";
 import { pruneClone } from "./prune.ts";
+import { keepSpare } from "./spares.ts";
 import type { Worktree } from "./worktree.ts";
-import { removeWorktrees } from "./worktree-folders.ts";
+import { foldersFor, removeWorktrees, workWithWorktrees } from "./worktree-folders.ts";
 
 const read = (dir: string, path: string) => readFileSync(join(dir, path), "utf8");
 const contents = (dir: string) => readdirSync(dir, { recursive: true }).sort();
@@ -103,6 +107,13 @@ describe("snapshot", () => {
     expect(await changed(worktree)).toEqual(["one/a.js", "one/two/b.js"]);
   });
 
+  test("takes the files of a nested repository that stands where a file was", async () => {
+    const worktree = await (await cloneOf({ one: "1" })).open();
+    writeFiles(worktree.dir, { one: null });
+    makeRepo({ "a.js": "" }, join(worktree.dir, "one"));
+    expect(await changed(worktree)).toEqual(["one", "one/a.js"]);
+  });
+
   test("is not misled by an agent's commits, config, index flags or damage to .git", async () => {
     const { base, open } = await cloneOf({ a: "1", b: "1" });
     const worktree = await open();
@@ -135,6 +146,19 @@ describe("open", () => {
     expect(await (await open()).snapshot()).toBe(tree);
     expect(contents(dir)).toEqual([".git", ".gitignore", "lib", "lib/b", "src", "src/a"]);
     expect([read(dir, "src/a"), contents(outside)]).toEqual(["1", []]);
+  });
+
+  test("removes a stray whose name is not UTF-8, and names a tracked folder that cannot be searched for one", async () => {
+    const inLatin1 = (dir: string, path: string) => Buffer.concat([Buffer.from(dir), Buffer.from(path, "latin1")]);
+    const { repository, open } = await cloneOf({ ".gitignore": "*.log\n" });
+    writeFileSync(inLatin1((await open()).dir, "/é.log"), "");
+    expect(contents((await open()).dir)).toEqual([".git", ".gitignore"]);
+
+    mkdirSync(inLatin1(repository, "/café"));
+    writeFileSync(inLatin1(repository, "/café/menu"), "");
+    commitFiles(repository, {});
+    const worktree = await (await cloneOf(repository)).open();
+    await expect(worktree.clean()).rejects.toThrow(/caf\uFFFD\/ is not UTF-8. Rename it/);
   });
 
   test("starts afresh from a damaged index, and takes a commit for its tree", async () => {
@@ -176,6 +200,36 @@ describe("a large checkout", () => {
       expect([read(dir, "src/file-1.js"), read(dir, "src/file-3.js")]).toEqual(["1", "3"]);
       expect(statSync(join(dir, "src")).mode).toBe(before.mode);
     }
+  });
+
+  test("passes on no permission or hard link, even one that git's index has taken for normal", async () => {
+    const { stateDir, env, open } = await cloneOf(many);
+    const { dir, notes } = await open();
+    const paths = [1, 2, 3, 4].map((n) => `src/file-${n}.js`);
+    const facts = (dir: string) => paths.map((path) => statSync(join(dir, path))).map((s) => [s.mode, s.nlink]);
+    const fresh = facts(dir);
+    chmodSync(join(dir, paths[0]), 0o400);
+    chmodSync(join(dir, paths[1]), 0o655);
+    linkSync(join(dir, paths[2]), join(tempDir(), "outside"));
+    // Git compares whole seconds, so this is its index after such changes in the second of the checkout.
+    execFileSync("git", ["update-index", "--refresh"], {
+      cwd: dir,
+      env: { ...env, GIT_INDEX_FILE: join(notes, "index") },
+    });
+    const before = inode(dir);
+    await removeWorktrees({ stateDir, work: "R1", env });
+
+    const next = await open({ name: "R2-1" });
+    expect([inode(next.dir), facts(next.dir)]).toEqual([before, fresh]);
+  });
+
+  test("leaves nothing behind when its removal was cut off after the move", async () => {
+    const { clone, stateDir, env, open } = await cloneOf(many);
+    await (await open()).setOutputs(["dist/a.js"]);
+    await keepSpare(clone, foldersFor(stateDir, "R1-build"));
+    expect(await workWithWorktrees(stateDir)).toEqual(["R1"]);
+    await removeWorktrees({ stateDir, work: "R1", env });
+    expect(contents(stateDir).filter((path) => path.includes("R1-build"))).toEqual([]);
   });
 
   test("is kept four times at most, survives the loss of its index, and expires", async () => {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { resetAgentGit } from "./agent-git.ts";
 import type { Clone } from "./clone.ts";
 import { type Copies, findCopies, placeCopies } from "./copies.ts";
-import { makeFolder, readNote, remove, statOf, writeWhole } from "./disk.ts";
+import { makeFolder, readNote, remove, requireUtf8, statOf, writeWhole } from "./disk.ts";
 import { inTurn } from "./in-turn.ts";
 import { type Differences, openIndex } from "./index-file.ts";
 import { findStrays, type Layout, layoutOf, resetFolderModes } from "./layout.ts";
@@ -93,7 +93,9 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
 
   async function sweep(spared: readonly string[] = []) {
     const stay = new Set(spared);
-    await Promise.all((await strays()).map((path) => stay.has(path) || remove(join(dir, path))));
+    const found = await strays();
+    await Promise.all(found.map((path) => stay.has(path) || remove(join(dir, path))));
+    return found;
   }
 
   /** What is on disk without being a file of the tree. */
@@ -111,7 +113,8 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     for (const folder of [dir, notes]) mkdirSync(folder, { recursive: true });
     writeFileSync(ignoreFile, ignored);
     current = await clone.treeOf(tree);
-    await sweep();
+    // A stray that cannot be named goes with the whole folder, in the second attempt.
+    requireUtf8(dir, await sweep());
     await index.checkOut(tree);
     await furnish();
     resetFolderModes(dir, await layoutNow(), statSync(notes).mode);
@@ -137,7 +140,7 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     return { changed, added: added.filter(isNew) };
   }
 
-  async function snapshot() {
+  async function snapshot(): Promise<string> {
     const [found, tracked] = await Promise.all([differences(), planned.size > 0 ? clone.entries(current) : baseFiles]);
     const brought = new Set([...outputs, ...copies.keys()]);
     const expected = [...planned].filter((path) => !tracked.has(path) && !isWithin(path, brought));
@@ -148,6 +151,10 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
     const mode = statSync(notes).mode;
     const unusual = [...found.changed, ...found.added].filter((path) => hasMoreThanGitKeeps(join(dir, path), mode));
     if (unusual.length > 0) await index.set(unusual, await clone.entries(current));
+    // Git lists a nested repository only once the file that it replaced has left the index.
+    for (const path of found.changed) {
+      if (statOf(join(dir, path, ".git")) && !(await clone.entries(current)).has(path)) return snapshot();
+    }
     return current;
   }
 
