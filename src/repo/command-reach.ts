@@ -84,7 +84,7 @@ export async function reachOf(options: {
   return reach;
 
   function isFolder(path: string): boolean {
-    return path === "." || [...files.keys()].some((file) => file.startsWith(`${path}/`));
+    return path === "." || files.keys().some((file) => file.startsWith(`${path}/`));
   }
 }
 

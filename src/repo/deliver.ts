@@ -28,7 +28,7 @@ export async function deliver(store: ObjectStore, delivery: Delivery): Promise<s
     for (let attempt = 1; branches.has(nameAt(attempt)); attempt++) {
       if (await contains(store, `refs/heads/${nameAt(attempt)}`, commit)) return nameAt(attempt);
     }
-    const folders = new Set([...branches.keys()].flatMap(foldersOf));
+    const folders = new Set(branches.keys().flatMap(foldersOf));
     for (let attempt = 1; attempt <= branches.size + 100; attempt++) {
       const name = nameAt(attempt);
       if (folders.has(name) || branches.get(name)?.isAlias) continue;

@@ -12,10 +12,9 @@ export function makeRules(makefile: string): Map<string, Rule> {
     const [, targets, needs = "", recipe = ""] = /^([^\s#:=][^#:=]*):+(?![:=])([^;#]*);?(.*)/.exec(line) ?? [];
     if (!targets) continue;
     current = (targets.match(/\S+/g) ?? []).map((target) => {
-      const rule = rules.get(target) ?? { needs: [], recipe: [] };
+      const rule = rules.getOrInsert(target, { needs: [], recipe: [] });
       rule.needs.push(...(needs.match(/\S+/g) ?? []));
       rule.recipe.push(recipe);
-      rules.set(target, rule);
       return rule;
     });
   }

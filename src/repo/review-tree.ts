@@ -34,7 +34,7 @@ export async function openSparseTree(clone: Clone, tree: string, notes: string):
     ...{ dir, clone, notes },
     async bring(path) {
       if (entries.has(path)) await checkOut([path]);
-      else if ([...entries.keys()].some((other) => other.startsWith(`${path}/`)))
+      else if (entries.keys().some((other) => other.startsWith(`${path}/`)))
         await mkdir(join(dir, path), { recursive: true });
     },
   };

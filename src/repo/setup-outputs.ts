@@ -56,7 +56,7 @@ export async function tidyOutputs(worktree: Worktree, tree: string, stamps: [str
     extra.delete(path);
   }
   const tracked = await worktree.clone.entries(tree);
-  if ([...extra.keys()].some((path) => tracked.has(path))) return false;
+  if (extra.keys().some((path) => tracked.has(path))) return false;
   for (const path of extra.keys()) await remove(join(worktree.dir, path));
   return true;
 }

@@ -70,7 +70,7 @@ export async function openWorktree(options: WorktreeOptions): Promise<Worktree> 
   const ignoreFile = join(notes, "ignore");
   const index = openIndex(clone, { dir, file: indexFile, ignoreFile });
   const planned = new Set(options.planned?.map(tidyPath).filter(isInside));
-  const byProducts = new Set(options.byProducts.filter((path) => !planned.has(path)));
+  const byProducts = new Set(options.byProducts).difference(planned);
   const [baseFiles] = await Promise.all([clone.entries(base), clone.entries(options.tree)]);
   const ignored = `${litterPatterns([...baseFiles.keys(), ...planned]).join("\n")}\n`;
 

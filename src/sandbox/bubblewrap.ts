@@ -54,7 +54,7 @@ function isFolder(path: string): boolean {
 /** A read-only mount does not stop a connection to a socket in it, such as a container daemon's. */
 function hostSockets(view: FileView): Rule[] {
   const listed = readFileSync("/proc/net/unix", "utf8").matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
-  const paths = [...new Set(Array.from(listed, ([, path = ""]) => path))].flatMap((path) => realPath(path) ?? []);
+  const paths = [...new Set(listed.map(([, path = ""]) => path))].flatMap((path) => realPath(path) ?? []);
   const granted = new Set(view.mounts.map(({ path }) => path));
   return paths
     .filter((path) => view.accessOf(path) === "read" && !granted.has(path) && !path.startsWith("/dev/"))

@@ -32,19 +32,16 @@ export function createExecutor({ workspace, env }: { workspace: Workspace; env: 
   const running = new Map<AbortController, Promise<unknown>>();
 
   async function attempt(job: Execution, signal: AbortSignal, blocked: Set<string>): Promise<Outcome> {
+    using releases = new DisposableStack();
+    const defer = (release: () => void) => releases.defer(release);
     const record = createRecord(workspace);
-    const releases = [record.remove];
-    const defer = (release: () => void) => releases.unshift(release);
+    defer(record.remove);
     const onBlocked = (host: string) => blocked.size < MAX_BLOCKED_HOSTS && blocked.add(host);
-    try {
-      const confine = process.platform === "darwin" ? seatbelt : bubblewrap;
-      const launch = job.confine
-        ? await confine({ ...job.confine, cwd: job.cwd, env, record, onBlocked, defer })
-        : DIRECT;
-      return await supervise({ ...job, signal }, launch, record);
-    } finally {
-      for (const release of releases) release();
-    }
+    const confine = process.platform === "darwin" ? seatbelt : bubblewrap;
+    const launch = job.confine
+      ? await confine({ ...job.confine, cwd: job.cwd, env, record, onBlocked, defer })
+      : DIRECT;
+    return await supervise({ ...job, signal }, launch, record);
   }
 
   async function execute(plan: () => Execution, signal: AbortSignal): Promise<Executed> {
@@ -70,16 +67,9 @@ export function createExecutor({ workspace, env }: { workspace: Workspace; env: 
     async execute(plan, signal) {
       signal.throwIfAborted();
       const controller = new AbortController();
-      const cancel = () => controller.abort(signal.reason);
-      signal.addEventListener("abort", cancel);
-      const result = execute(plan, controller.signal);
+      const result = execute(plan, AbortSignal.any([signal, controller.signal]));
       running.set(controller, result);
-      try {
-        return await result;
-      } finally {
-        running.delete(controller);
-        signal.removeEventListener("abort", cancel);
-      }
+      return result.finally(() => running.delete(controller));
     },
     async close() {
       for (const controller of running.keys()) controller.abort(new JobError("setup", "The shell was closed."));

@@ -19,9 +19,8 @@ for round in 1 2 3 4 5 6 7 8; do
   leader=
 done`;
 
-interface Guardian {
+interface Guardian extends AsyncDisposable {
   watch(leader: number): void;
-  dismiss(): Promise<void>;
 }
 
 /** A small process that kills a tree when the runtime dies, even of SIGKILL. For trees outside a pid namespace. */
@@ -37,7 +36,7 @@ export async function startGuardian(marker: string, path: string | undefined): P
   child.stdin.on("error", () => {}).write(`${marker}\n`);
   return {
     watch: (leader) => void child.stdin.write(`${leader}\n`),
-    async dismiss() {
+    async [Symbol.asyncDispose]() {
       child.kill("SIGKILL");
       await exited;
     },

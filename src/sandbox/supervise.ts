@@ -49,31 +49,27 @@ export interface Outcome {
 
 /** Runs a program to its end, and then ends all that it started. */
 export async function supervise(job: Supervision, launch: Launch, record: ProcessRecord): Promise<Outcome> {
-  const guardian = launch.isolated ? undefined : await startGuardian(record.marker, job.env.PATH);
+  await using guardian = launch.isolated ? undefined : await startGuardian(record.marker, job.env.PATH);
+  const pipe = job.mergeOutput && process.platform === "linux" ? await openPipe(record.dir, job.env.PATH) : undefined;
+  const [file = "", ...args] = commandLine(launch, job.program, job.mergeOutput);
+  let child: ChildProcess;
   try {
-    const pipe = job.mergeOutput && process.platform === "linux" ? await openPipe(record.dir, job.env.PATH) : undefined;
-    const [file = "", ...args] = commandLine(launch, job.program, job.mergeOutput);
-    let child: ChildProcess;
-    try {
-      job.signal.throwIfAborted();
-      child = spawn(file, args, {
-        cwd: job.cwd,
-        env: { ...job.env, ...launch.env, ...record.env },
-        detached: true,
-        stdio: [job.input === undefined ? "ignore" : "pipe", pipe?.writer ?? "pipe", "pipe", "pipe"],
-      });
-    } finally {
-      if (pipe) closeSync(pipe.writer);
-      // Unread, it would never see its end.
-      pipe?.reader.resume();
-    }
-    if (child.pid === undefined) throw startError((await once(child, "error"))[0], { file, cwd: job.cwd });
-    guardian?.watch(child.pid);
-    const tree = processTree(record.marker, child.pid);
-    return await watch({ job, child, output: pipe?.reader ?? child.stdout, tree, isolated: launch.isolated });
+    job.signal.throwIfAborted();
+    child = spawn(file, args, {
+      cwd: job.cwd,
+      env: { ...job.env, ...launch.env, ...record.env },
+      detached: true,
+      stdio: [job.input === undefined ? "ignore" : "pipe", pipe?.writer ?? "pipe", "pipe", "pipe"],
+    });
   } finally {
-    await guardian?.dismiss();
+    if (pipe) closeSync(pipe.writer);
+    // Unread, it would never see its end.
+    pipe?.reader.resume();
   }
+  if (child.pid === undefined) throw startError((await once(child, "error"))[0], { file, cwd: job.cwd });
+  guardian?.watch(child.pid);
+  const tree = processTree(record.marker, child.pid);
+  return await watch({ job, child, output: pipe?.reader ?? child.stdout, tree, isolated: launch.isolated });
 }
 
 interface Running {
@@ -149,14 +145,9 @@ function next(emitter: EventEmitter, event: string): Promise<unknown> {
 }
 
 async function within(ms: number, promise: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([
-    promise,
-    new Promise((resolve) => {
-      timer = setTimeout(resolve, ms);
-    }),
-  ]);
-  clearTimeout(timer);
+  const late = Promise.withResolvers<void>();
+  using _timer = setTimeout(late.resolve, ms);
+  await Promise.race([promise, late.promise]);
   // After a stall, timers run before waiting output is read.
   await nextTurn();
 }

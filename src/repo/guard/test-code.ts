@@ -21,11 +21,11 @@ export function weakening(before: readonly Line[], after: readonly Line[], langu
   const imported = new Set(old.imports.flatMap(({ names }) => names.map(boundName)));
   const definedBy = (line: Line) => language.defines?.exec(line.code)?.slice(1).find(Boolean);
   const defined = new Map<Line | undefined, Set<string | undefined>>();
-  for (const line of kept) defined.set(line.parent, (defined.get(line.parent) ?? new Set()).add(definedBy(line)));
+  for (const line of kept) defined.getOrInsert(line.parent, new Set()).add(definedBy(line));
 
   const addsSkip = (line: Line) => !kept.has(line) && isAnnotation(line) && language.skipsNext?.test(line.code);
   const isSkipped = (line: Line) => nesting.get(line)?.some((child) => child.parent !== line && addsSkip(child));
-  if ([...kept].some(isSkipped)) return "skips an existing test";
+  if (kept.values().some(isSkipped)) return "skips an existing test";
 
   const inNewFunction = new Set<Line | undefined>();
   for (const line of now.body.filter((line) => !kept.has(line))) {
@@ -61,7 +61,7 @@ function importsOnlyGrow(before: readonly Import[], after: readonly Import[]): b
   const bound = new Set(before.flatMap(({ names }) => names.map(boundName)));
   const takesOver = ({ module, names }: Import) =>
     names.some((name) => !old.has(`${module} ${name}`) && boundName(name) && bound.has(boundName(name)));
-  return [...old].every((name) => now.has(name)) && !after.some(takesOver);
+  return old.isSubsetOf(now) && !after.some(takesOver);
 }
 
 /** `a as b` binds `b`. A path or `*` binds no name that can be told. */
