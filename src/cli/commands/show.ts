@@ -25,15 +25,16 @@ export async function showWork(invocation: Invocation, id: string): Promise<void
 }
 
 async function showDiff(invocation: Invocation, id: string): Promise<void> {
-  const [{ look }, { loadWork, requireWork }, { diffOfWork }] = await Promise.all([
+  const [{ look }, { loadWork, requireWork }, { diffOfWork, patchOfWork }] = await Promise.all([
     import("../look.ts"),
     import("../../store/work.ts"),
     import("../../ui/work-diff.ts"),
   ]);
   const work = await look(invocation, (store) => loadWork(store, requireWork(store, id).id));
-  const diff = await diffOfWork(work, invocation);
   // A pipe gets the patch byte for byte, so that it applies.
-  invocation.print({ id: work.id, diff }, () => (process.stdout.isTTY ? plain(diff) : diff).replace(/\n$/, ""));
+  if (!invocation.json && !process.stdout.isTTY) return void process.stdout.write(await patchOfWork(work, invocation));
+  const diff = await diffOfWork(work, invocation);
+  invocation.print({ id: work.id, diff }, () => plain(diff).replace(/\n$/, ""));
 }
 
 export async function showLatest(invocation: Invocation, kind: "sprint" | "goal"): Promise<void> {
