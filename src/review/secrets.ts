@@ -1,9 +1,5 @@
 import { lintSource } from "@secretlint/core";
-import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-
-// Its profiler keeps the marks of every scan and searches them all at each new one, so a daemon would slow without end.
-secretLintProfiler.mark = () => {};
 
 export const MASK = "[masked secret]";
 
@@ -20,48 +16,59 @@ const MORE_KINDS: Record<string, RegExp> = {
   "Google API key": /\bAIza[\w-]{35}(?![\w-])/g,
   "AWS access key id": /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/g,
   "Discord bot token": /(?<![\w-])[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,38}(?![\w-])/g,
-  "Stripe key": /\b[rs]k_live_[A-Za-z0-9]{24,}/g,
 };
 
+/** The preset's rule passes over keys that are short, encrypted, PGP's, or split into string literals. */
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----).){1,20000}-----END /gs;
+
+/** The preset takes any long name after `vcr_` for a token of Vercel's. Its real ones are random, and so have digits. */
+const IDENTIFIER = /^vc[a-z]_[A-Za-z]+$/;
+
 const KIND_NAMES: Record<string, string> = {
+  anthropic: "Anthropic key",
   aws: "AWS key",
   basicauth: "password in a URL",
+  "database-connection-string": "password in a URL",
   github: "GitHub token",
   openai: "OpenAI key",
-  privatekey: "private key",
+  stripe: "Stripe key",
 };
 
 /** The rule that obeys `secretlint-disable` comments is left out, since the text being scanned is not trusted. */
 const config = {
-  rules: rules.filter(({ meta }) => !meta.id.endsWith("filter-comments")).map((rule) => ({ id: rule.meta.id, rule })),
+  rules: rules
+    .filter(({ meta }) => !/-(filter-comments|privatekey)$/.test(meta.id))
+    .map((rule) => ({ id: rule.meta.id, rule })),
 };
 
 export async function findSecrets(text: string): Promise<Secret[]> {
   const { messages } = await lintSource({
-    // The name turns on the rule for `_authToken=`.
-    source: { content: text, filePath: ".npmrc", contentType: "text" },
+    // The name turns on the rule for `_authToken=`. secretlint would drop a BOM, and give each range one too low.
+    source: { content: text.replace(/^\uFEFF/, " "), filePath: ".npmrc", contentType: "text" },
     options: { config, noPhysicFilePath: true },
   });
   const found = messages.map(({ ruleId, range: [start, end], data }): Secret => {
     const rule = ruleId.replace("@secretlint/secretlint-rule-", "");
     const kind = KIND_NAMES[rule] ?? `${rule} token`;
-    if (rule === "privatekey") return { kind, spans: keyMaterial(text.slice(start, end), start) };
     // Some rules give a range that starts at the variable's name, and so ends before the value does.
     const value = Object.values(data ?? {}).findLast((item) => typeof item === "string") ?? "";
     const at = text.slice(start, end + 256).indexOf(value);
     const span: [number, number] = value && at >= 0 ? [start + at, start + at + value.length] : [start, end];
-    return { kind, spans: /\n/.test(text.slice(...span)) ? [] : [span] };
+    return { kind, spans: /\n/.test(text.slice(...span)) || IDENTIFIER.test(value) ? [] : [span] };
   });
   const more = Object.entries(MORE_KINDS).flatMap(([kind, pattern]) =>
     [...text.matchAll(pattern)].map(({ 0: key, index }): Secret => ({ kind, spans: [[index, index + key.length]] })),
   );
-  return [...found, ...more].filter(({ spans }) => spans.length > 0);
+  const keys = text
+    .matchAll(PRIVATE_KEY)
+    .map(({ 0: block, index }): Secret => ({ kind: "private key", spans: keyMaterial(block, index) }));
+  return [...found, ...more, ...keys].filter(({ spans }) => spans.length > 0);
 }
 
 /** Only the base64 is hidden, or two comments that look like a key's ends would hide all the code between them. */
 function keyMaterial(block: string, offset: number): Secret["spans"] {
   if (!/[A-Za-z0-9+/]{40}/.test(block)) return [];
-  const runs = block.matchAll(/[A-Za-z0-9+/=]{40,}|(?<=^|\\n)[A-Za-z0-9+/=]+(?=\r?$|\\n)/gm);
+  const runs = block.matchAll(/[A-Za-z0-9+/=]{40,}|(?<=^[ \t]{0,40}["']?|\\n)[A-Za-z0-9+/=]+(?=\r?$|\\[rn])/gm);
   return [...runs].map(({ 0: run, index }) => [offset + index, offset + index + run.length]);
 }
 
