@@ -1,3 +1,4 @@
+import { textOf } from "../../config/attachments.ts";
 import type { Command } from "../../coordinator/commands.ts";
 import type { Commander } from "../../coordinator/coordinator.ts";
 import { messageOf, UsageError } from "../../errors.ts";
@@ -64,7 +65,8 @@ async function obey(desk: Desk, entry: Entry, order: Order): Promise<void> {
       if (order.text !== "") return obey(desk, entry, await readFreeText(desk, entry, order.text));
       // Discord turns a message of over 2,000 characters into a file.
       const [file] = await download(desk, entry.files);
-      const text = Buffer.from(file?.base64 ?? "", "base64").toString();
+      const text = textOf(Buffer.from(file?.base64 ?? "", "base64"));
+      if (text === undefined) throw new UsageError("That file is not UTF-8. Save it as UTF-8, and send it again.");
       const read = readMessage(text, order.topic);
       return obey(desk, { ...entry, order: read, files: [] }, read);
     }

@@ -69,6 +69,13 @@ test("a receipt that becomes a report gets the report's file", async () => {
   expect(answer.attachments[0].text).toContain("It greets the world");
 });
 
+test("a message in a file that is not UTF-8 is refused, with no model call", async () => {
+  const { discord, project } = await discordTeam();
+  const files = { "message.txt": Buffer.from("\uFEFFdo: Greet", "utf16le") };
+  expect((await discord.answerTo(discord.dm(discord.owner, "", { files }))).content).toContain("not UTF-8");
+  expect(project.server.calls).toEqual([]);
+});
+
 test.each([
   ["a 403 that is not Discord's own", { when: /POST \/channels/, status: 403 }],
   ["an overloaded API", { when: /POST \/channels/, status: 400, code: 130000 }],

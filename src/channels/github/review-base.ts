@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import { textOf } from "../../config/attachments.ts";
 import { CONFIG_FILE, WORKSPACE_PLACES } from "../../config/workspace.ts";
 import { CONVENTION_FILES } from "../../context/conventions.ts";
+import { UsageError } from "../../errors.ts";
 import { isLensFile, LENS_FOLDER } from "../../review/lens-files.ts";
 import type { PullSource } from "../../review/source.ts";
 import type { GitHub } from "./client.ts";
@@ -14,9 +16,9 @@ export async function readBase({ api, slug }: GitHub, commit: string, root: stri
     !path.startsWith("../") && (truncated || tree.some((entry) => entry.path === path))
       ? (await api.repos.getContent({ ...slug, path, ref: commit }).catch(unlessMissing))?.data
       : undefined;
-  async function read(path: string): Promise<string | undefined> {
+  async function read(path: string): Promise<Buffer | undefined> {
     const file = await contentOf(path);
-    return file && "content" in file ? Buffer.from(file.content, "base64").toString() : undefined;
+    return file && "content" in file ? Buffer.from(file.content, "base64") : undefined;
   }
   async function workspaceAt(folder: string) {
     const listing = await contentOf(posix.join(folder, LENS_FOLDER));
@@ -29,11 +31,18 @@ export async function readBase({ api, slug }: GitHub, commit: string, root: stri
     places.find(({ config }) => config !== undefined) ??
     places.find(({ folder, lenses }) => folder !== "" && lenses.length > 0) ??
     places[0];
-  const textOf = async (path: string) => (await read(path)) ?? "";
   return {
     paths: tree.flatMap(({ type, path }) => (type === "blob" ? path : [])),
-    config: home?.config ?? "",
-    conventions: await Promise.all(CONVENTION_FILES.map(textOf)),
-    lenses: await Promise.all((home?.lenses ?? []).map(async ({ path }) => ({ file: path, text: await textOf(path) }))),
+    config: settingsText(posix.join(home?.folder ?? "", CONFIG_FILE), home?.config),
+    conventions: await Promise.all(CONVENTION_FILES.map(async (path) => (await read(path))?.toString() ?? "")),
+    lenses: await Promise.all(
+      (home?.lenses ?? []).map(async ({ path }) => ({ file: path, text: settingsText(path, await read(path)) })),
+    ),
   };
+}
+
+function settingsText(path: string, bytes: Buffer | undefined): string {
+  const text = bytes ? textOf(bytes) : "";
+  if (text === undefined) throw new UsageError(`Cannot read ${path} of the base branch: save it as UTF-8.`);
+  return text;
 }

@@ -42,3 +42,8 @@ it("finds the base branch's config, lenses and instructions where GitHub cuts th
   github.limits.treeEntries = 0;
   expect((await read()).base).toMatchObject(whole);
 });
+
+it.each(["team_runtime.yaml", "lenses/sql.md"])("refuses the base branch's %s if it is not UTF-8", async (name) => {
+  const { read } = await open({ base: { [`teams_generated/${name}`]: Buffer.from("\uFEFF# Locks", "utf16le") } });
+  await expect(read()).rejects.toThrow(`teams_generated/${name} of the base branch: save it as UTF-8`);
+});
