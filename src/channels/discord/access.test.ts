@@ -33,13 +33,24 @@ test("a stranger gets no work and no model call from any way in, and neither doe
   ];
   await settle(discord);
 
-  for (const refusal of refusals) expect(refusal).toMatchObject({ private: true, content: /may not/ });
+  for (const refusal of refusals)
+    expect(refusal).toMatchObject({ private: true, content: expect.stringContaining("may not") });
   expect(
     discord.fromBots().filter((one) => ignored.some(({ id }) => id === one.message_reference?.message_id)),
   ).toEqual([]);
   expect({ calls: project.server.calls.length, work: project.query("SELECT * FROM work") }).toEqual(before);
   expect(daemon.notices.filter((text) => text.includes(stranger.id))).toHaveLength(1);
   expect((await discord.answerTo(discord.dm(discord.colleague, "status"))).content).toContain("Waiting for you");
+});
+
+test("its own message and another bot's are ignored, even where their authors are allowed", async () => {
+  const config = ({ bots, crew }) => ({ allowed_user_ids: [bots[0].user.id], allowed_role_ids: [crew.id] });
+  const { discord, project } = await discordTeam({}, { config });
+  discord.mention(discord.bots[0].user, "do: Greet");
+  discord.mention({ ...discord.join(), bot: true }, "do: Greet");
+  await settle(discord, discord.mention);
+  expect([project.query("SELECT * FROM work"), project.server.calls]).toEqual([[], []]);
+  expect(discord.fromBots().filter(({ message_reference }) => message_reference)).toHaveLength(1);
 });
 
 test("allowed users and the members of allowed roles command it, in the server and in DMs", async () => {
