@@ -19,6 +19,7 @@ test.each([
   "\uFEFFA=1\r\nB=two words\r\n",
   "export A=1\n\texport  B='two words'",
   'A = 1 # one\n   \n  # B=no\nB\t=\t"two words"  # two\n# last=no',
+  "SPACES=  \nexport\tA=1\rB=two words",
   "A=0\nA=1\nEMPTY=\nBLANK= # none\nB=two words\t\n",
 ])("%j gives the same variables", async (text) => {
   expect(await envOf(text)).toEqual({ A: "1", B: "two words" });

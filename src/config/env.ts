@@ -31,8 +31,8 @@ export async function loadEnv(options: { workspace: Workspace; env: Env; isTrack
 const ENTRY = /[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*("[^"]*"|'[^']*'|`[^`]*`|)([^\n]*)\n|([^\n]*)\n/g;
 
 /**
- * Node 20's parseEnv takes a BOM, a tab, a line of spaces or a stray line into the next variable's name, and says
- * nothing. So it is given one tidy assignment at a time. No message repeats a line, which may be a secret.
+ * parseEnv drops a stray line, cuts a value at #, and takes the line after `NAME= ` for its value, all in silence.
+ * So it is given one checked value at a time. No message repeats a line, which may be a secret.
  */
 export function readEnvFile(file: string): { variables: [string, string | undefined][]; problems: Problem[] } {
   // Python projects often give this name to a virtual environment.
