@@ -69,9 +69,7 @@ export function reportOf(plan: Plan, runs: readonly Run[]) {
 function armReport(key: Run["arm"], { name, config }: Arm, plan: Plan, all: readonly Run[]) {
   const runs = all.filter(({ arm }) => arm === key);
   const total = (of: (run: Run) => number) => sum(runs.map(of));
-  const repetitions = [...new Set(runs.map(({ repetition }) => repetition))].map((number) =>
-    runs.filter(({ repetition }) => repetition === number),
-  );
+  const repetitions = [...Map.groupBy(runs, ({ repetition }) => repetition).values()];
   const spread = (figure: FigureName) => {
     if (runs.some(({ figures }) => figures[figure] === null)) return null;
     const groups = repetitions.map((group) => group.flatMap(({ figures }) => figures[figure] ?? []));

@@ -102,10 +102,7 @@ export async function measureRun(order: RunOrder): Promise<Measurement> {
 
 async function runSprint(order: RunOrder, { workspace, runJob }: { workspace: Workspace; runJob: RunJob }) {
   const { task, settings, cap, signal } = order;
-  let onFault = (_error: unknown) => {};
-  const fault = new Promise<never>((_, reject) => {
-    onFault = reject;
-  });
+  const { promise: fault, reject: onFault } = Promise.withResolvers<never>();
   const { runtime, scheduler, command, close } = await openCoordinator({
     workspace,
     env: settings.env,

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtempDisposable } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { Env } from "../config/env.ts";
 import type { Workspace } from "../config/workspace.ts";
@@ -91,24 +91,20 @@ async function readUncommitted(checkout: Checkout, base: string, work: string): 
 
   const clone = await openClone({ repository, stateDir: workspace.stateDir, env });
   await clone.fetch(base, work);
-  const folder = await mkdtemp(join(workspace.stateDir, "index-"));
-  const elsewhere = { GIT_INDEX_FILE: join(folder, "index"), GIT_OBJECT_DIRECTORY: join(clone.dir, "objects") };
+  await using folder = await mkdtempDisposable(join(workspace.stateDir, "index-"));
+  const elsewhere = { GIT_INDEX_FILE: join(folder.path, "index"), GIT_OBJECT_DIRECTORY: join(clone.dir, "objects") };
   const options = {
     ...user,
     config: { ...user.config, "core.splitIndex": "false", "core.safecrlf": "false", "index.sparse": "false" },
     variables: { ...user.variables, ...elsewhere },
   };
-  try {
-    await git(["read-tree", base], options);
-    await git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      ...options,
-      input: asRecords(paths),
-    });
-    const head = (await git(["write-tree"], options)).trim();
-    await clone.pin(work, "reviewed", head);
-    const diff = await clone.diff(base, head);
-    return { title: "uncommitted work", diff, description: "", base, head, subject: `${base} uncommitted` };
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  await git(["read-tree", base], options);
+  await git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+    ...options,
+    input: asRecords(paths),
+  });
+  const head = (await git(["write-tree"], options)).trim();
+  await clone.pin(work, "reviewed", head);
+  const diff = await clone.diff(base, head);
+  return { title: "uncommitted work", diff, description: "", base, head, subject: `${base} uncommitted` };
 }

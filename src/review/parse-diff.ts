@@ -22,9 +22,7 @@ export function parseDiff(input: string): DiffFile[] {
     const { file, blobs = [], next } = readFile(lines, at);
     at = next;
     if (!file) continue;
-    const patches = files.get(file.path) ?? [];
-    patches.push({ file, blobs });
-    files.set(file.path, patches);
+    files.getOrInsert(file.path, []).push({ file, blobs });
     if (files.size > MAX_FILES) throw new UsageError(`The diff has more than ${MAX_FILES} files. Review it in parts.`);
   }
   if (files.size > 0 || text.trim() === "") return [...files.values()].map(joinPatches);

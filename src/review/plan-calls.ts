@@ -43,8 +43,7 @@ export function planCalls(options: CallOptions) {
     const own = read.filter(({ path }) => lens.sees(path));
     const due = own.filter((file) => !options.seen.has(markOf(file)));
     const key = due.map((file) => positions.get(file)).join();
-    const packed = sliced.get(key) ?? sliceDiff(due, options.sliceBytes);
-    sliced.set(key, packed);
+    const packed = sliced.getOrInsertComputed(key, () => sliceDiff(due, options.sliceBytes));
     const slices = packed.filter((slice) => !lens.needs || slice.files.some(({ path }) => lens.needs?.(path)));
 
     const ownPaths = new Set(own.map(({ path }) => path));
@@ -66,11 +65,10 @@ export function planCalls(options: CallOptions) {
       const isAsked = ({ lens: name, path }: Remark) =>
         name === lens.name && (settles || paths.has(path) || (part === 0 && !ownPaths.has(path)));
       const text = paragraphs(slicePrompt(slice, files, options.purpose), outline);
-      shared.set(text, shared.get(text) ?? shared.size);
       const call: LensCall = {
         lens: lens.name,
         class: lens.class,
-        slice: shared.get(text) ?? 0,
+        slice: shared.getOrInsert(text, shared.size),
         tokens: Math.ceil(Buffer.byteLength(text) / 4),
         reads: options.reads && !lens.outlines,
         files: slice.files.map((file) => positions.get(file) ?? 0),

@@ -20,8 +20,7 @@ export function readFields(text: string, keys: Record<string, "line" | "list" | 
     const key = typed.toLowerCase().replace(/[ -]/, "_");
     if (line.split("```").length % 2 === 0) inCode = !inCode;
     if (Object.hasOwn(keys, key)) {
-      open = { items: values.get(key) ?? [], kind: keys[key] ?? "line" };
-      values.set(key, open.items);
+      open = { items: values.getOrInsert(key, []), kind: keys[key] ?? "line" };
       if (value.trim() || open.kind !== "list") open.items.push(value.trim());
     } else if (!open || !extend(open.items, open.kind, line)) {
       open = undefined;

@@ -118,8 +118,7 @@ function definitions() {
     // Installed to a person's account, they could be typed in servers that the bot is not in.
     integration_types: [ApplicationIntegrationType.GuildInstall],
   };
-  return [...new Set(entries.map(({ name }) => name))].map((name) => {
-    const own = entries.filter((entry) => entry.name === name);
+  return [...Map.groupBy(entries, ({ name }) => name)].map(([name, own]) => {
     const subcommands = own.flatMap(({ sub, ...rest }) => (sub ? { ...rest, type: SUBCOMMAND, name: sub } : []));
     return subcommands.length > 0
       ? { name, ...where, description: `Run a ${name}`, options: subcommands }

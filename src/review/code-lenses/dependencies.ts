@@ -34,7 +34,7 @@ export function checkDependencies(
     const lockfile = [...foldersOf(file.path).sort((a, b) => b.length - a.length), ""]
       .flatMap((folder) => manifest.lockfiles.map((name) => posix.join(folder, name)))
       .find((path) => changed.has(path) || present.has(path));
-    const moved = edited.length > 0 || [...before.keys()].some((name) => !after.has(name));
+    const moved = edited.length > 0 || before.keys().some((name) => !after.has(name));
     const stale = `The dependencies in ${file.path} change, and this lockfile does not. Install, and commit the result.`;
     if (moved && lockfile && !changed.has(lockfile))
       remarks.push(remark({ path: lockfile }, undefined, "medium", stale));
