@@ -33,7 +33,7 @@ jobs:
         run: git fetch --no-tags --depth=1 origin "refs/pull/$PULL/head"
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
           package-manager-cache: false
       - name: Install Tightship
         run: npm install --global "${PACKAGE:?Set the repository variable TIGHTSHIP_PACKAGE}"
