@@ -30,6 +30,8 @@ export interface ShellOptions {
 export interface Policy {
   env: Env;
   cacheDir: string;
+  /** What commands read in the state directory: the clone, and the copies of the user's package settings. */
+  stateShown: string[];
   /** The user's settings that name package registries. */
   registryText: string;
   view(grant: {
@@ -70,17 +72,19 @@ export function createPolicy({ settings, env, workspace, repository, readable }:
     ...rules("scratch", [...temporary, home]),
     ...rules("read", toolchains),
   ];
+  const stateShown = [...tools.copies, ...readable];
 
   return {
     env: { ...allowedEnv(env, true), ...cacheEnv(cacheDir), ...tools.env, ...pick(env, settings.env) },
     cacheDir,
+    stateShown,
     registryText: [tools.text, ...Object.values(pick(env, REGISTRY_VARIABLES))].join("\n"),
     view: (grant) =>
       fileView([
         ...common,
         ...rules("read", grant.programs.filter(opensNothing)),
         ...rules("secret", [...secretPaths(env, [repository, workspace.root]), ...tools.withSecrets]),
-        ...rules("read", [...shared, ...tools.copies, ...readable, grant.cwd, ...grant.readable]),
+        ...rules("read", [...shared, ...stateShown, grant.cwd, ...grant.readable]),
         ...rules("write", [cacheDir, ...grant.writable]),
         // The runtime's own git follows this file, outside the sandbox.
         ...rules("read", [gitFile(grant.cwd)]),

@@ -68,6 +68,8 @@ export interface Shell {
   readonly hidden: readonly string[];
   /** The folders besides the worktree that commands must be able to write: the package caches. */
   readonly caches: readonly string[];
+  /** What else commands must be able to read in the state directory. */
+  readonly stateShown: readonly string[];
   /** The allowlisted environment. */
   readonly env: Env;
   /** Ends whatever is still running. */
@@ -157,6 +159,9 @@ export function openShell(options: ShellOptions): Shell {
     },
     get caches() {
       return enabled ? [policy().cacheDir] : [];
+    },
+    get stateShown() {
+      return enabled ? policy().stateShown : [];
     },
     get env() {
       return commandEnv();

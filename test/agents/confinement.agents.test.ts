@@ -14,6 +14,7 @@ function plantSecrets({ env, workspace, repository }) {
   const files = [
     ...[".ssh/id_ed25519", "other-project/.env", ...LOGIN_FILES].map((name) => join(env.HOME, name)),
     ...[join(workspace.root, ".env"), join(workspace.machineDir, "token"), join(repository, ".env")],
+    ...["spares/1/files/a.txt", "worktree-notes/R2-build/ignore"].map((name) => join(workspace.stateDir, name)),
   ];
   writeFiles("/", Object.fromEntries(files.map((file) => [file, '{"note":"HUSH"}\n'])));
   env.DISCORD_TOKEN = "HUSH";

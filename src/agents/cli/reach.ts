@@ -26,7 +26,9 @@ export function reachOf(cli: Cli, { task, host, cwd, temp }: Run): Reach {
   const secret = real([...shell.hidden, ...state.filter((path) => isWithin(host.scratch, path))]);
   const holdsHome = (path: string) => home.some(inside([path]));
 
-  const tools = real([...SYSTEM, ...toolchainPaths(env), ...state.filter((path) => !isWithin(cwd, path))]);
+  // By their top folders, since claude tells the model every path.
+  const stateShown = state.filter((path) => shell.stateShown.some(inside([path])));
+  const tools = real([...SYSTEM, ...toolchainPaths(env), ...stateShown]);
   const shared = ownersPaths(config.sandbox.read, { repository: clone?.repository ?? cwd, env });
   const writable = real([temp, ...shell.caches, ...(task.access === "write" ? [cwd] : [])]);
   const readable = real([
