@@ -1,4 +1,5 @@
 import { watch } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { attachChannels } from "../channels/attach.ts";
 import { ensureWorkspace } from "../config/workspace.ts";
 import { tryHost } from "../coordinator/host.ts";
@@ -15,6 +16,8 @@ import { SIGNALS } from "./signals.ts";
 /** Runs the team in this process until it is told to stop. `quiet` keeps the log off the terminal. */
 export async function runDaemon(invocation: Invocation, settings: DaemonSettings, quiet: boolean): Promise<void> {
   const { workspace, env, cwd } = invocation;
+  // A daemon mostly waits, so V8 should give memory back, where by default it lets the heap grow to save collections.
+  setFlagsFromString("--optimize-for-size");
   await refuseSecondWriter(workspace);
   const { target } = await findTarget(workspace, cwd, (await loadSettings(workspace, env)).env);
   ensureWorkspace(workspace);

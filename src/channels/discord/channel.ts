@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { DISCORD_CONFIG_FILE } from "../../config/workspace.ts";
 import type { Closable, Commander } from "../../coordinator/coordinator.ts";
 import { openOutbox } from "../../coordinator/outbox.ts";
@@ -11,11 +10,7 @@ import type { Post, Send } from "./post.ts";
 export async function openDiscord(team: Commander): Promise<Closable | undefined> {
   const { runtime, daemon } = team;
   if (!existsSync(join(runtime.workspace.root, DISCORD_CONFIG_FILE))) return undefined;
-  if (daemon) {
-    // Loading discord.js leaves some 30 MiB of garbage, which V8 would otherwise hold for its first idle minutes.
-    setFlagsFromString("--optimize-for-size");
-    return (await import("./service.ts")).serveDiscord(team, daemon);
-  }
+  if (daemon) return (await import("./service.ts")).serveDiscord(team, daemon);
   const send: Send = (lane, key, payload) =>
     openOutbox<Post>(runtime, `discord-${lane}`).post({ key, work: null, payload });
   startAnnouncing({ team, send, home: () => undefined });
