@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -53,6 +54,30 @@ describe("deliver", () => {
     const theirs = commitFiles(repository, { b: "" });
     expect(await clone.deliver({ commit: second, branch })).toBe(branch);
     expect(git(repository, "for-each-ref", "--format=%(objectname)", "refs/heads/tightship")).toBe(theirs);
+  });
+
+  test.for([
+    ["is large", () => {}, randomBytes(2 << 20).toString("base64")],
+    ["meets a checkout with no commit", (dir) => git(dir, "checkout", "--orphan", "empty"), "2\n"],
+    [
+      "builds on history that the user has since thrown away",
+      (dir) => {
+        git(dir, "checkout", "--orphan", "fresh");
+        git(dir, "rm", "-rf", ".");
+        commitFiles(dir, { other: "" });
+        git(dir, "branch", "-D", "main");
+        git(dir, "reflog", "expire", "--expire=now", "--all");
+        git(dir, "gc", "--prune=now");
+      },
+      "2\n",
+    ],
+  ])("a change that %s arrives whole", async ([, prepare, a]) => {
+    const { clone, repository, commit } = await ready({ kept: "from the base\n" }, { a });
+    prepare(repository);
+    expect(await clone.deliver({ commit, branch })).toBe(branch);
+    expect(git(repository, "rev-parse", branch)).toBe(commit);
+    git(repository, "fsck", "--full", "--strict");
+    expect(git(repository, "show", `${branch}:kept`)).toBe("from the base");
   });
 
   const obstacles = {

@@ -2,6 +2,7 @@ import { JobError } from "../workflow/failure.ts";
 import { asUser, inspectCheckout, withoutFilters } from "./checkout.ts";
 import { fetchArgs, firstLine, git, records, tryGit } from "./git.ts";
 import { inTurn } from "./in-turn.ts";
+import { createSmallBranch } from "./new-branch.ts";
 import { needing, type ObjectStore } from "./objects.ts";
 import { foldersOf } from "./paths.ts";
 
@@ -32,6 +33,7 @@ export async function deliver(store: ObjectStore, delivery: Delivery): Promise<s
     for (let attempt = 1; attempt <= branches.size + 100; attempt++) {
       const name = nameAt(attempt);
       if (folders.has(name) || branches.get(name)?.isAlias) continue;
+      if (!branches.has(name) && (await createSmallBranch(store, name, commit))) return name;
       // Unlike update-ref, fetch refuses a branch that has diverged, or that any worktree has out or is rebasing.
       const args = fetchArgs(store.dir, `${commit}:refs/heads/${name}`);
       const { exitCode, stderr } = await tryGit(args, asUser(store.repository, store.env));

@@ -74,13 +74,17 @@ async function copyHistory(store: ObjectStore, source: string, object: string): 
   if (!isObjectId(object) || (await namesIn(packs)).some((name) => name.endsWith(".idx"))) return false;
   const where = ["rev-parse", "--path-format=absolute", "--git-path", "objects"];
   const { stdout } = await tryGit(where, asUser(source, store.env));
-  // Quoted, since a colon would end the path.
-  const variables = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(stdout.slice(0, -1)) };
+  const variables = borrowing(stdout.slice(0, -1));
   const args = ["pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", join(packs, "pack")];
   const { exitCode } = await tryGit(args, inStore(store, { variables, input: `${object}\n` }));
   // An attempt that was killed or filled the disk leaves its part of the history.
   for (const name of await namesIn(packs)) if (name.startsWith("tmp_")) await remove(join(packs, name));
   return exitCode === 0;
+}
+
+/** The variable that lets git read another repository's objects. The path is quoted, since a colon would end it. */
+export function borrowing(objects: string): Env {
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) };
 }
 
 async function fetchMissing(store: ObjectStore, source: string, object: string): Promise<void> {

@@ -10,7 +10,7 @@ import { badWeather } from "./bad-weather.ts";
 /** About as many effects as a process has before its first job. */
 const START_UP = 25;
 /** A round's last kills are aimed, so that even a short one has a kill between commit and delivery, and one in delivery. */
-const LANDING = ["exit git commit-tree", ":refs/heads/tightship/"];
+const LANDING = ["exit git commit-tree", "refs/heads/tightship/"];
 /** A stop for one of these is the weather's doing, and a resume goes on. Any other is a fault. */
 const EXCUSED = ["cap", "outage", "timeout"];
 const MOST_UNKILLED_LIVES = 12;

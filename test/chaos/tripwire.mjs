@@ -15,7 +15,7 @@ delete process.env.NODE_OPTIONS;
 
 /** The moments that matter most: making a repository, a commit, a delivery, a model call or a visible message. */
 const RARE =
-  /git (init --quiet|commit|merge)|git fetch .*refs\/heads|(POST|PATCH) .*\/(comments|messages)|DELETE FROM journal/;
+  /git (init --quiet|commit|merge|unpack-objects|update-ref)|git fetch .*refs\/heads|(POST|PATCH) .*\/(comments|messages)|DELETE FROM journal/;
 
 const { openSync, writeSync } = fs;
 const logFile = openSync(log, "a");
