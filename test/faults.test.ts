@@ -115,7 +115,7 @@ test("new work starts from the current base, past a worktree and locks that a ki
 
 test.each([
   ["the commit", "exit git commit-tree"],
-  ["the start of delivery", ":refs/heads/tightship/"],
+  ["the start of delivery", "refs/heads/tightship/"],
 ])("a kill just after %s leaves one commit on one branch, and no call is repeated", async (_moment, aim) => {
   const project = await smallProject();
   const { child, done } = startWired(project, ["do", "Greet the world", "--model", MODEL], { aim });
