@@ -7,7 +7,7 @@ const LOOKING = /src\/(cli\/(look|invocation)|ui\/((status|backlog|metrics)-view
 export default defineConfig([
   {
     entry: {
-      tightship: "src/cli/main.ts",
+      tightship: "src/cli/bin.ts",
       index: "src/index.ts",
       "cluster-workflow": "src/cluster/temporal/workflow.ts",
     },

@@ -20,3 +20,10 @@ test.each(["status", "list", "backlog list", "metrics", "sprint status"])(
     expect([...loaded]).toEqual(["commander"]);
   },
 );
+
+test("an older Node gets one line that names the version needed", async () => {
+  const pretend = 'Object.defineProperty(process.versions, "node", { value: "24.1.0" })';
+  const env = { ...scratchEnv(), NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(pretend)}` };
+  const result = await startCli(["status"], { cwd: tempDir(), env }).done;
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(/^Tightship needs Node 26 or later.*\n$/) });
+});
