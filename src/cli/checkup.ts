@@ -14,6 +14,7 @@ import { messageOf, UsageError } from "../errors.ts";
 import { isTracked } from "../repo/checkout.ts";
 import { openClone } from "../repo/clone.ts";
 import { detectCommands } from "../repo/detect.ts";
+import { borrowCommit } from "../repo/objects.ts";
 import { gitVersion } from "../repo/version.ts";
 import { sandboxProblem } from "../sandbox/availability.ts";
 import { ownerFiles } from "../steps/owner-files.ts";
@@ -122,7 +123,7 @@ async function describeGates({ repository, base, subfolder }: Target, { config, 
   const stateDir = mkdtempSync(join(tmpdir(), "tightship-doctor-"));
   try {
     const clone = await openClone({ repository, stateDir, env });
-    await clone.fetch(base, "doctor");
+    await borrowCommit(clone, base);
     const detected = await detectCommands({ clone, tree: await clone.treeOf(base), subfolder });
     const gates = (config.gates ?? detected.gates).map(
       (gate) => `${gate.command}${gate.advisory ? " (advisory)" : ""}`,

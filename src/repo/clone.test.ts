@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { cloneOf } from "../../test/support/clone.ts";
 import { commitFiles, git, makeRepo, tempDir, writeFiles } from "../../test/support/git.ts";
 import { openClone } from "./clone.ts";
+import { borrowCommit } from "./objects.ts";
 
 const job = { work: "R1", job: "commit:1", message: "Fix it", trailers: { "Tightship-Work": "R1" } };
 
@@ -48,6 +49,19 @@ describe("kinds of repository", () => {
     expect(git((await open()).dir, "log", "--format=%H")).toContain(base);
   });
 
+  async function borrowed(repository: string) {
+    const clone = await openClone({ repository, stateDir: tempDir(), env: { PATH: process.env.PATH } });
+    const base = git(repository, "rev-parse", "HEAD");
+    await borrowCommit(clone, base);
+    return { text: await clone.readFile(base, "a"), copied: git(clone.dir, "count-objects", "-v") };
+  }
+
+  test.each(Object.entries(kinds))("a borrowed commit can be read with %s", async (kind, make) => {
+    const { text, copied } = await borrowed(make());
+    expect(text).toBe("1\n");
+    expect(/^count: 0$.*^in-pack: 0$/ms.test(copied)).toBe(kind !== "a partial clone");
+  });
+
   test("a sparse partial clone is told the command that downloads the rest", async () => {
     const origin = withHistory();
     commitFiles(origin, { "far/b": "2\n" });
@@ -55,6 +69,7 @@ describe("kinds of repository", () => {
     git(dir, "clone", "--filter=blob:none", "--sparse", `file://${origin}`, ".");
     const { failure } = await cloneOf(dir).catch((error) => error);
     expect(failure).toMatchObject({ cause: "setup", message: expect.stringContaining("is a partial clone") });
+    await expect(borrowed(dir)).rejects.toThrow(failure.message);
     execFileSync("sh", ["-c", failure.message.split(": ").at(-1)], { cwd: dir, env: { PATH: process.env.PATH } });
     const { clone, tree } = await cloneOf(dir);
     expect(await clone.readFile(tree, "far/b")).toBe("2\n");

@@ -72,14 +72,32 @@ export function fetchInto(store: ObjectStore, source: string, object: string): P
 async function copyHistory(store: ObjectStore, source: string, object: string): Promise<boolean> {
   const packs = join(store.dir, "objects", "pack");
   if (!isObjectId(object) || (await namesIn(packs)).some((name) => name.endsWith(".idx"))) return false;
-  const where = ["rev-parse", "--path-format=absolute", "--git-path", "objects"];
-  const { stdout } = await tryGit(where, asUser(source, store.env));
-  const variables = borrowing(stdout.slice(0, -1));
+  const variables = borrowing(await objectsOf(source, store.env));
   const args = ["pack-objects", "--quiet", "--revs", "--window=0", "--delta-base-offset", join(packs, "pack")];
   const { exitCode } = await tryGit(args, inStore(store, { variables, input: `${object}\n` }));
   // An attempt that was killed or filled the disk leaves its part of the history.
   for (const name of await namesIn(packs)) if (name.startsWith("tmp_")) await remove(join(packs, name));
   return exitCode === 0;
+}
+
+async function objectsOf(repository: string, env: Env): Promise<string> {
+  const where = ["rev-parse", "--path-format=absolute", "--git-path", "objects"];
+  return (await tryGit(where, asUser(repository, env))).stdout.slice(0, -1);
+}
+
+/**
+ * Makes a commit readable without copying it. Only for a store that is thrown away, since the user's `git gc` may take
+ * what it borrows. A partial clone is fetched from all the same, which shows whether it has the commit's files.
+ */
+export async function borrowCommit(store: ObjectStore, commit: string): Promise<void> {
+  const { dir, repository, env } = store;
+  if (await isPartial(repository, env)) return fetchMissing(store, repository, commit);
+  await writeWhole(join(dir, "objects/info/alternates"), `${JSON.stringify(await objectsOf(repository, env))}\n`);
+}
+
+/** A partial clone holds the files of its checkout, but not those of its history. */
+async function isPartial(repository: string, env: Env): Promise<boolean> {
+  return (await readConfig(repository, env, "^(remote\\..*\\.promisor|extensions\\.partialclone)$")).size > 0;
 }
 
 /** The variable that lets git read another repository's objects. The path is quoted, since a colon would end it. */
@@ -89,13 +107,12 @@ export function borrowing(objects: string): Env {
 
 async function fetchMissing(store: ObjectStore, source: string, object: string): Promise<void> {
   await remove(join(store.dir, "shallow.lock"));
-  // A partial clone holds the files of its checkout, but not those of its history.
-  const partial = await readConfig(source, store.env, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
-  const args = fetchArgs(source, object, ["--quiet", partial.size > 0 ? "--depth=1" : "--update-shallow"]);
+  const partial = await isPartial(source, store.env);
+  const args = fetchArgs(source, object, ["--quiet", partial ? "--depth=1" : "--update-shallow"]);
   // One pack arrives whole or not at all, where loose objects would not.
   const { exitCode, stderr } = await tryGit(args, inStore(store, { config: { "fetch.unpackLimit": "1" } }));
   if (exitCode === 0) return;
-  if (partial.size === 0 || !stderr.includes("pack-objects died")) throw gitFailure(args, store.dir, stderr);
+  if (!partial || !stderr.includes("pack-objects died")) throw gitFailure(args, store.dir, stderr);
   const commit = object.slice(0, 12);
   throw new JobError(
     "setup",
