@@ -64,6 +64,19 @@ it.each(["format-patch --stdout", "log -p", "log -p --reverse"])(
   },
 );
 
+it.for([
+  ["format-patch --stdout", {}],
+  ["log -p", {}],
+  ["log -p --reverse", { other: "2\n" }],
+  ["log -p --oneline", { other: "2\n" }],
+])("a change that a later commit of git %s undoes stays undone", ([command, beside]) => {
+  const repo = makeRepo({ f: "right\n", other: "1\n" });
+  commitFiles(repo, { f: "wrong\n", draft: "x\n", ...beside });
+  commitFiles(repo, { f: "right\n", draft: null, other: "3\n" });
+  const [draft, file] = parseDiff(git(repo, ...command.split(" "), "-2"));
+  expect([draft.status, anchor(file, "right").line, anchor(file, "wrong").line]).toEqual(["deleted", 1, undefined]);
+});
+
 it("reads the message of every patch, without the mail's headers", () => {
   const messages = [`Füge 100% hinzu ${"und mehr ".repeat(9)}=\n\nWeil.`, "Two"];
   const repo = makeRepo({ f: "0" });

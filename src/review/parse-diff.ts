@@ -25,7 +25,7 @@ export function parseDiff(input: string): DiffFile[] {
     files.getOrInsert(file.path, []).push({ file, blobs });
     if (files.size > MAX_FILES) throw new UsageError(`The diff has more than ${MAX_FILES} files. Review it in parts.`);
   }
-  if (files.size > 0 || text.trim() === "") return [...files.values()].map(joinPatches);
+  if (files.size > 0 || text.trim() === "") return joinPatches([...files.values()], text);
   throw new UsageError("That is not a unified diff in UTF-8. Make one with: git diff --output=changes.diff");
 }
 

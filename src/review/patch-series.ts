@@ -4,6 +4,8 @@ import { type DiffFile, linesOf } from "./diff.ts";
 
 /** The first line of each mail of `git format-patch`. */
 export const MAIL = /^From [0-9a-f]{40,} Mon Sep 17 00:00:00 2001\r*$/m;
+/** How the output of `git log` begins. */
+const LOG = /^commit [0-9a-f]{7,}\b/;
 
 /** One commit's change to a file. `blobs` are the ids of its contents before and after, where git wrote them. */
 export interface Patch {
@@ -11,12 +13,18 @@ export interface Patch {
   blobs: string[];
 }
 
-/** The patches to one file as one change. `git format-patch` gives the oldest first, and `git log -p` the newest. */
-export function joinPatches(patches: readonly Patch[]): DiffFile {
+/**
+ * Each file's patches as one change. `git format-patch` gives the oldest first, and `git log -p` the newest unless told
+ * otherwise. A change that was undone links up both ways, and then the other files decide, or else the form of `text`.
+ */
+export function joinPatches(byFile: readonly Patch[][], text: string): DiffFile[] {
   const links = (order: readonly Patch[]) =>
     order.filter(({ blobs }, index) => blobs[1] && blobs[1] === order[index + 1]?.blobs[0]).length;
-  const reversed = patches.toReversed();
-  return (links(reversed) > links(patches) ? reversed : patches).map(({ file }) => file).reduce(inSeries);
+  const leans = byFile.map((patches) => links(patches.toReversed()) - links(patches));
+  const usual = leans.reduce((sum, lean) => sum + lean, 0) || Number(LOG.test(text));
+  return byFile.map((patches, index) =>
+    ((leans[index] || usual) > 0 ? patches.toReversed() : patches).map(({ file }) => file).reduce(inSeries),
+  );
 }
 
 /** Two patches of a series that change one file. Lines of the first get the numbers that they have after the second. */
