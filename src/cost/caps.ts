@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
 
-export const DEFAULT_CAPS = { request: 5, sprint: 25, review: 1, day: 50 };
+const DEFAULT_CAPS = { request: 5, sprint: 25, review: 1, day: 50 };
 export type CapScope = keyof typeof DEFAULT_CAPS;
 
 export interface Cap {

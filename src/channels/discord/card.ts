@@ -17,7 +17,7 @@ import { label, lines, roleLabel, when } from "./markup.ts";
 import type { Words } from "./post.ts";
 
 const TODOS_SHOWN = 10;
-export const MARKS = { running: "⏳", blocked: "⏸️", failed: "❌", completed: "✅", cancelled: "🚫" };
+const MARKS = { running: "⏳", blocked: "⏸️", failed: "❌", completed: "✅", cancelled: "🚫" };
 const DOING: Record<string, string> = {
   baseline: "Running the gates as they stand",
   research_initial: "researching",
