@@ -41,6 +41,10 @@ test("every data route needs the token, and only the page's own site and orders 
     expect((await give(order)).status).toBe(400);
   expect((await give({ type: "resume", id, answer: "x".repeat(2 << 20) })).status).toBe(413);
   expect(await (await give({ type: "cancel", id })).json()).toEqual({ error: `${id} is already completed.` });
+  const inChunks = (order) =>
+    call("/api/command", { method: "POST", duplex: "half", body: new Blob([JSON.stringify(order)]).stream() });
+  expect(await (await inChunks({ type: "cancel", id })).json()).toEqual({ error: `${id} is already completed.` });
+  expect((await inChunks({ type: "resume", id, answer: "x".repeat(2 << 20) })).status).toBe(413);
   expect((await call("/api/spend?days=0")).status).toBe(400);
   const { total, by_day, by_role } = await (await call("/api/spend")).json();
   expect(total.spend.usd).toBeCloseTo(project.server.bill(), 9);

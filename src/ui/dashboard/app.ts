@@ -36,6 +36,11 @@ export function dashboardApp({ lookout, token, give }: { lookout: Lookout; token
   // The body is left unread, so the connection cannot carry another request.
   const tooLarge = (context: Context) =>
     context.json({ error: "That is more than 1 MiB of text." }, 413, { connection: "close" });
+  // To count a body of no stated length, the limit copies the request, which Node's adapter only imitates.
+  app.use("/api/command", ({ req }, next) => {
+    req.raw = new Request(req.url, req.raw);
+    return next();
+  });
   app.post("/api/command", bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }), async (context) => {
     const { notes } = await give(parse(orderSchema, await context.req.json().catch(() => undefined)));
     return send(context, { notes });
