@@ -38,7 +38,7 @@ export interface AgentTask<Result> {
 }
 
 /** A prompt in the order of its cache life, longest first. No part holds a time, an id or a worktree's path. */
-export interface Prompt {
+interface Prompt {
   system: string;
   /** What sibling steps have in common, such as the diff under review. */
   shared: string;
@@ -71,7 +71,7 @@ export interface AgentHost {
 }
 
 /** A session's durable record, by position. Each backend owns the shape of its entries, which are JSON. */
-export interface Journal {
+interface Journal {
   read(): Promise<unknown[]>;
   append(...entries: unknown[]): Promise<void>;
 }

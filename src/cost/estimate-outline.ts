@@ -29,7 +29,7 @@ export interface LensOutline {
   inputTokens?: number;
 }
 
-export interface AgentOutline extends Casting {
+interface AgentOutline extends Casting {
   type: string;
   tools: readonly string[];
 }

@@ -5,7 +5,7 @@ import type { Tokenizer } from "./tokenizer.ts";
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
 
-export interface CacheUse {
+interface CacheUse {
   cacheRead: number;
   cacheWrite: number;
   hourWrite: number;

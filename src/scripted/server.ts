@@ -13,7 +13,7 @@ import { openAiChat } from "./protocols/openai-chat.ts";
 import { createOpenAiResponses } from "./protocols/openai-responses.ts";
 import { invalid, Refusal } from "./refusal.ts";
 
-export type { Answer, Script, ScriptedCall } from "./script.ts";
+export type { Answer, ScriptedCall } from "./script.ts";
 
 export interface ScriptedServer {
   url: string;

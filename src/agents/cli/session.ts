@@ -18,7 +18,7 @@ const entrySchema = z.discriminatedUnion("cli", [
 
 export type Entry = z.infer<typeof entrySchema>;
 
-export interface Session {
+interface Session {
   id: string;
   terms: string;
   tokens: number;

@@ -12,7 +12,7 @@ const REPEATS = { within: 20, stop: 5 };
 type Event<Type> = Extract<CliEvent, { type: Type }>;
 
 /** What one process's events have said so far. */
-export interface Seen {
+interface Seen {
   calls: number;
   /** Whether a model call may be under way, of which no usage has come. */
   calling: boolean;
