@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { once as nextEvent } from "node:events";
 import { join } from "node:path";
 import { submit } from "../src/scripted/by-step.ts";
 import { MODEL } from "../test/support/cli.ts";
@@ -30,7 +31,11 @@ export async function run(): Promise<Figure[]> {
 
 async function figuresFor({ name: size, requests, files }): Promise<Figure[]> {
   let verdict = PASS;
-  const project = await sizedProject(files, { ...SQUAD, qa_validation: () => verdict });
+  const project = await sizedProject(files, {
+    ...SQUAD,
+    sourcer: [submit({ goal_met: true })],
+    qa_validation: () => verdict,
+  });
   const times = {};
   async function command(line: string, exitCode = 0) {
     const { code, stdout, stderr } = await project.run(...line.split(" "));
@@ -73,11 +78,20 @@ async function figuresFor({ name: size, requests, files }): Promise<Figure[]> {
   await once("cancel", `cancel ${second.id}`);
   await once("sprint start", `sprint start --milestone Greet --yes --wait --model ${MODEL}`);
   await repeated("sprint status");
-  await once("backup", `backup ${join(tempDir(), "backup")}`);
+  await once("goal start", `goal start --objective Greet --wait --model ${MODEL}`);
+  project.configure({ actions: { nothing: { command: ["true"] } } });
+  await once("execute", "execute nothing");
+  const backup = join(tempDir(), "backup");
+  await once("backup", `backup ${backup}`);
+  await once("restore", `restore ${backup} --workspace-root ${tempDir()}`);
   await once("init");
   await repeated("config role set", "config role set --agent developer --reasoning low");
   await once("start", `start --model ${MODEL}`);
   await once("dashboard");
+  await once("restart");
+  const since = performance.now();
+  await nextEvent(project.start("watch").child.stdout, "data");
+  times["watch, to its first line"] = performance.now() - since;
   await once("stop");
   writeFiles(project.repo, { "prompt.txt": "Greet the squad." });
   await once("squad", `squad --project . --model ${MODEL}`);
