@@ -37,7 +37,7 @@ test("a squad that is killed as it creates its repository commits the prompt onc
 test("the next writer writes the report that a kill left unwritten, and no half-made page is left", async () => {
   const project = await smallProject();
   await killAt("DELETE FROM journal", project, "do", "Greet the world");
-  await killAt("page-draft", project, "backlog", "add", "Something else");
+  await killAt(`writeFile ${project.root}/shared_workspace/.page-draft`, project, "backlog", "add", "Something else");
 
   expect((await project.run("backlog", "add", "A third thing")).code).toBe(0);
 

@@ -1,6 +1,14 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import type { Workspace } from "../../config/workspace.ts";
 import type { Closable, Commander } from "../../coordinator/coordinator.ts";
 import { addressFile } from "../../coordinator/wire.ts";
 import { messageOf } from "../../errors.ts";
@@ -27,7 +35,7 @@ export function openMarkdown({ runtime, scheduler }: Commander): Closable {
     stale.clear();
     for (const render of renders) {
       try {
-        for (const [path, text] of Object.entries(render())) writePage(workspace, path, `${MARK}${text}\n`);
+        for (const [path, text] of Object.entries(render())) writePage(workspace.root, path, `${MARK}${text}\n`);
       } catch (error) {
         runtime.publish({
           type: "notice",
@@ -75,7 +83,7 @@ export function openMarkdown({ runtime, scheduler }: Commander): Closable {
 }
 
 /** A page that someone else wrote, as teams_runtime did, is kept beside ours. */
-function writePage({ root, machineDir }: Workspace, path: string, text: string): void {
+function writePage(root: string, path: string, text: string): void {
   const file = join(root, path);
   let existing = dirname(file);
   while (!existsSync(existing)) existing = dirname(existing);
@@ -86,8 +94,9 @@ function writePage({ root, machineDir }: Workspace, path: string, text: string):
   const old = stats?.isFile() ? readFileSync(file, "utf8") : "";
   if (old === text) return;
   if (stats && !old.startsWith(MARK.trim())) renameSync(file, file.replace(/\.md$/, `.before-${Date.now()}.md`));
-  // There is one writer, so one draft will do, and a kill leaves nothing among the pages.
-  const draft = join(machineDir, "page-draft");
-  writeFileSync(draft, text);
+  // There is one writer, so one name will do, and the next writer takes up a draft that a kill left.
+  const draft = join(dirname(file), ".page-draft");
+  rmSync(draft, { force: true });
+  writeFileSync(draft, text, { flag: "wx" });
   renameSync(draft, file);
 }
