@@ -1,4 +1,5 @@
 import { execFile, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -7,10 +8,16 @@ import { onTestFinished } from "vitest";
 import { tempDir } from "../support/git.ts";
 import { until } from "../support/processes.ts";
 
+/** Below the ports that the system hands out, since any connection could take one of those before its server starts. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
+  const port = randomInt(10_000, 32_000);
+  const server = createServer().listen(port, "127.0.0.1");
+  try {
+    await once(server, "listening");
+  } catch (error) {
+    if (error.code === "EADDRINUSE") return freePort();
+    throw error;
+  }
   await once(server.close(), "close");
   return port;
 }
@@ -31,16 +38,26 @@ export async function temporalServer() {
   return {
     address,
     kill: () => kill(),
-    async start() {
+    async start(tries = 3) {
       const flags = ["--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", join(home, "temporal.db")];
       const quiet = ["--dynamic-config-value", "frontend.enableServerVersionCheck=false"];
-      const child = spawn("temporal", ["server", "start-dev", ...flags, ...quiet], { env, stdio: "ignore" });
+      const child = spawn("temporal", ["server", "start-dev", ...flags, ...quiet], { env });
+      let log = "";
+      for (const stream of [child.stdout, child.stderr])
+        stream.on("data", (text) => (log = (log + text).slice(-4_000)));
       const ended = once(child, "close");
       kill = async () => {
         child.kill("SIGKILL");
         await ended;
       };
-      await until(() => cli("operator", "namespace", "describe", "--namespace", "default").catch(() => false));
+      const answers = () => cli("operator", "namespace", "describe", "--namespace", "default").catch(() => false);
+      await until(() => child.exitCode !== null || answers()).catch((cause) => {
+        throw new Error(`Temporal does not answer:\n${log}`, { cause });
+      });
+      if (child.exitCode === null) return;
+      // It chooses its inner ports before it binds them, so another process can take one first.
+      if (tries === 1) throw new Error(`Temporal did not start:\n${log}`);
+      await this.start(tries - 1);
     },
     /** Every event of every run, as text, with the payloads decoded. */
     async history() {
