@@ -9,6 +9,11 @@ const MAX_ATTEMPTS = 150;
 /** How long a process that is about to exit waits for its last messages. The rest go out at the next start. */
 const FLUSH_MS = 10_000;
 
+/** The wait before the next try at a message that has had this many earlier ones. */
+export function backoffMs(attempts: number): number {
+  return Math.min(FIRST_DELAY_MS * 2 ** attempts, LONGEST_DELAY_MS);
+}
+
 /** What a channel throws to say that a message must wait this long, or can never be delivered. */
 export class SendError extends TightshipError {
   readonly retry: number | "never";
@@ -50,8 +55,7 @@ export function openOutbox<Payload>(
         await send(message, closing.signal);
         markSent(store, message.id, clock.now());
       } catch (error) {
-        const retry =
-          error instanceof SendError ? error.retry : Math.min(FIRST_DELAY_MS * 2 ** message.attempts, LONGEST_DELAY_MS);
+        const retry = error instanceof SendError ? error.retry : backoffMs(message.attempts);
         const dead = retry === "never" || message.attempts + 1 >= MAX_ATTEMPTS;
         markFailed(store, message.id, messageOf(error), dead ? undefined : clock.now() + retry);
         const text = `${channel}: ${messageOf(error)} ${dead ? "The message was given up." : "The message will be sent later."}`;

@@ -1,6 +1,6 @@
 import type { Env } from "../../config/env.ts";
 import type { Closable, Commander } from "../../coordinator/coordinator.ts";
-import { openOutbox, SendError } from "../../coordinator/outbox.ts";
+import { backoffMs, openOutbox, SendError } from "../../coordinator/outbox.ts";
 import { messageOf } from "../../errors.ts";
 import { openClone } from "../../repo/clone.ts";
 import { PushError } from "../../repo/pull-request-push.ts";
@@ -86,7 +86,7 @@ export async function openPublishing({ runtime, scheduler }: Commander): Promise
 }
 
 function retryOf(error: unknown, attempts: number): number | "never" {
-  const backoff = Math.min(1_000 * 2 ** attempts, 10 * 60_000);
+  const backoff = backoffMs(attempts);
   if (error instanceof GitHubError && error.retryAfterMs !== undefined) return Math.max(error.retryAfterMs, backoff);
   const passing = (error instanceof GitHubError && error.isOutage) || (error instanceof PushError && !error.refused);
   return passing ? backoff : "never";
